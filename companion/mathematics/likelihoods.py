@@ -14,8 +14,7 @@ from typing import Self
 import numpy as np
 
 from companion.mathematics.arrays import Array
-from companion.mathematics.links import log_softmax
-from companion.mathematics.losses import logistic
+from companion.mathematics.losses import logistic, softmax_loss_and_residual
 
 
 def variance(residual: Array) -> Array:
@@ -53,7 +52,7 @@ class Bernoulli(Observations):
         """The cross-entropy of each row, and p − y."""
         loss = logistic(self.margins(scores))
         # The observed class has probability e^(−loss), and expm1 keeps 1 − that exact when tiny.
-        return loss[0], self._sign * np.expm1(-loss)
+        return loss, self._sign * np.expm1(-loss)
 
     def margins(self, scores: Array) -> Array:
         """t·z: how far each row is on its own side."""
@@ -72,9 +71,9 @@ class Bernoulli(Observations):
         """Xᵀ diag(p(1 − p)) X, where ``gram(v)`` is Xᵀ diag(v) X, of this size."""
         return gram(variance(residual[0]))
 
-    def best_constant(self, weight: Array) -> Array:
+    def best_constant(self, shares: Array) -> Array:
         """The score that fits best when there are no features: the log-odds of class 1."""
-        zeros, ones = np.log(self.totals(weight))
+        zeros, ones = np.log(shares)
         return ones - zeros
 
     def centre(self, values: Array) -> Array:
@@ -98,18 +97,11 @@ class Multinomial(Observations):
 
     def loss_and_residual(self, scores: Array) -> tuple[Array, Array]:
         """The cross-entropy of each row, and p − one_hot(y)."""
-        log_p = np.ascontiguousarray(log_softmax(scores.T).T)
-        loss = -log_p.ravel()[self._observed]
-        residual = np.exp(log_p, out=log_p)
-        # Adding up the other classes keeps the digits that p − 1 would lose when p is near 1.
-        residual.ravel()[self._observed] = 0
-        others = np.minimum(residual.sum(axis=0), 1)
-        residual.ravel()[self._observed] = -others
-        return np.where(others < 0.5, -np.log1p(-np.minimum(others, 0.5)), loss), residual
+        return softmax_loss_and_residual(scores, self._observed)
 
     def margins(self, scores: Array) -> Array:
         """The score of each row's own class less each class's score, which gives 0 for its own."""
-        return scores.ravel()[self._observed] - scores
+        return scores.take(self._observed) - scores
 
     def probabilities(self, residual: Array) -> Array:
         """The probability that goes with each score."""
@@ -133,9 +125,9 @@ class Multinomial(Observations):
             hessian[k, :, k] += block
         return hessian.reshape(K * size, K * size)
 
-    def best_constant(self, weight: Array) -> Array:
+    def best_constant(self, shares: Array) -> Array:
         """The scores that fit best when there are no features: the log of each class's share."""
-        return self.centre(np.log(self.totals(weight)))
+        return self.centre(np.log(shares))
 
     def centre(self, values: Array) -> Array:
         """Remove the shift common to all classes (the first axis), which softmax cannot see."""

@@ -22,7 +22,8 @@ def sigmoid_derivative(z: ArrayLike) -> Array:
 def softplus(z: ArrayLike) -> Array:
     """log(1 + eᶻ), elementwise."""
     z = np.asarray(z, dtype=float)
-    return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
+    # Beyond z = 40 the answer rounds to z itself, so eᶻ need never be large enough to overflow.
+    return np.maximum(z, np.log1p(np.exp(np.minimum(z, 40))))
 
 
 def log_sigmoid(z: ArrayLike) -> Array:

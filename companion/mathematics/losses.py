@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import entr, rel_entr
 
 from companion.mathematics.arrays import Array
-from companion.mathematics.links import log_softmax, softplus
+from companion.mathematics.links import softplus
 
 
 def cross_entropy(y: ArrayLike, z: ArrayLike) -> Array:
@@ -27,7 +27,26 @@ def softmax_cross_entropy(y: ArrayLike, z: ArrayLike) -> Array:
     y, z = np.asarray(y), np.asarray(z, dtype=float)
     if y.shape != z.shape[:-1] or not np.isin(y, np.arange(z.shape[-1])).all():
         raise ValueError(f"y must hold one class index, 0 to {z.shape[-1] - 1}, per row of z.")
-    return -np.take_along_axis(log_softmax(z), y.astype(int)[..., None], axis=-1)[..., 0]
+    own = y.astype(int).ravel() * y.size + np.arange(y.size)
+    return softmax_loss_and_residual(z.reshape(-1, z.shape[-1]).T, own)[0].reshape(y.shape)
+
+
+def softmax_loss_and_residual(scores: Array, own: Array) -> tuple[Array, Array]:
+    """The softmax cross-entropy and its gradient p − one_hot(y), for K × n scores.
+
+    ``own`` says where each row's own class sits among the flattened scores.
+    """
+    top = scores.max(axis=0)
+    powers = np.subtract(scores, top, order="C")  # a common shift changes nothing
+    entries = powers.ravel()
+    behind = -entries.take(own)
+    entries[own] = -np.inf
+    # The other classes are added up alone. That keeps the digits that 1 − p loses when p is near 1.
+    others = np.exp(powers, out=powers).sum(axis=0)
+    entries[own] = -others
+    excess = others + np.expm1(-behind)  # the sum of all the powers, less 1
+    powers /= 1 + excess
+    return behind + np.log1p(excess), powers
 
 
 def logistic(margin: ArrayLike) -> Array:

@@ -57,6 +57,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _remember(self, X: Any, classes: Array) -> None:
         """Record the columns and classes of a fit that has succeeded."""
-        validate_data(self, X, y=classes, skip_check_array=True, reset=True)
+        if type(X) is np.ndarray:  # validate_data would add a tenth to the time of a small fit
+            self.n_features_in_ = X.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
+        else:
+            validate_data(self, X, y=classes, skip_check_array=True, reset=True)
         self._columns: list[Any] = list(getattr(X, "columns", []))
         self.classes_ = classes

@@ -7,7 +7,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from companion.solvers.threads import threads
+from companion.solvers.threads import thread_count
 
 
 @cache
@@ -24,14 +24,12 @@ def own_threads() -> Iterator[None]:
     """
     counts = [(library, library.num_threads or 1) for library in _blas_libraries()]
     counts = [(library, count) for library, count in counts if count > 1]
-    if not counts:
-        yield
-        return
+    token = thread_count.set(min((count for _, count in counts), default=thread_count.get()))
     try:
         for library, _ in counts:
             library.set_num_threads(1)
-        with threads(min(count for _, count in counts)):
-            yield
+        yield
     finally:
+        thread_count.reset(token)
         for library, count in counts:
             library.set_num_threads(count)

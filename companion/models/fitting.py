@@ -60,16 +60,19 @@ def pose(
     return Objective(X, data.y, *units.strengths(l1, l2), data.weight), units
 
 
-def coefficients(objective: Objective, units: Units, theta: Array) -> Array:
-    """θ as blocks (b, w) in the user's units.
+def coefficients(
+    objective: Objective, units: Units, theta: Array, has_l1: Array | None = None
+) -> Array:
+    """θ as blocks (b, w) in the user's units. θ may also be a table, with one fit in each row.
 
     Softmax cannot see a shift common to all classes, so we report the version that sums to zero.
-    An L1 penalty makes its own choice for w.
+    An L1 penalty makes its own choice for w. By default a fit has one if the objective does.
     """
-    blocks, centre = units.to_user(theta.reshape(objective.shape)), objective.likelihood.centre
-    if not objective.penalty.l1.any():
-        return centre(blocks)
-    blocks[:, 0] = centre(blocks[:, 0])
+    blocks = units.to_user(theta.reshape(*theta.shape[:-1], *objective.shape))
+    if objective.shape[0] > 1:
+        shift = blocks.mean(axis=-2, keepdims=True)
+        shift[objective.penalty.l1.any() if has_l1 is None else has_l1, ..., 1:] = 0
+        blocks -= shift
     return blocks
 
 

@@ -12,7 +12,8 @@ from sklearn.utils import check_array, column_or_1d
 
 from companion.mathematics.arrays import Array
 from companion.mathematics.metrics.inputs import check_same_rows, column, distinct_labels, numbers
-from companion.solvers.design import Matrix
+from companion.solvers.design import Design, Matrix, design_for
+from companion.solvers.threads import share_out
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,9 @@ def read_features(X: Any) -> Matrix:
         )
     # NaN and infinity spread to a column's sum, and a matrix product is the quickest way to sum.
     with np.errstate(all="ignore"):
-        unusable = np.flatnonzero(~np.isfinite(np.ones(features.shape[0]) @ features))
+        unusable = np.flatnonzero(
+            ~np.isfinite(share_out(_column_sums, design_for(features).slabs()))
+        )
     if len(unusable):
         names = column_names(getattr(X, "columns", None), features.shape[1])
         values = sparse.csr_array(features[:, unusable]).data
@@ -98,6 +101,12 @@ def read_features(X: Any) -> Matrix:
             "Drop those rows, or fill in the values."
         )
     return features
+
+
+def _column_sums(slab: tuple[slice, Design]) -> Array:
+    design = slab[1]
+    with np.errstate(all="ignore"):
+        return design.product(np.ones(design.X.shape[0]), design.X)
 
 
 def _refuse_text(X: Any) -> None:
@@ -165,8 +174,9 @@ def _encode(labels: Array) -> tuple[Array, Array]:
             "To fit proportions, give each row once per class, with counts as sample_weight."
         )
     classes = np.array(found, dtype=None if labels.dtype == object else labels.dtype)
-    if len(classes) == 2:
-        return classes, (labels == classes[1]).astype(np.intp)
+    if 2 <= len(classes) <= 8:  # a few comparisons are quicker than a search
+        below = (labels >= label for label in classes[2:])
+        return classes, sum(below, (labels >= classes[1]).view(np.uint8)).astype(np.intp)
     return classes, np.searchsorted(classes, labels)
 
 

@@ -96,7 +96,7 @@ def gather_evidence(
     known = dependences.involves.sum(axis=1) == 0
     shared = (dependences.basis * dependences.involves)[:, dependences.shared]
     known[0] = np.all(np.abs(intercept @ shared) <= 1e-6 * (np.abs(intercept) @ np.abs(shared)))
-    shares = objective.likelihood.totals(objective.weight)
+    shares = objective.class_shares
     return Evidence(
         names=["intercept", *data.names],
         classes=data.classes,

@@ -57,13 +57,14 @@ def regularization_path(
     blocks = np.zeros((len(l1), *objective.shape))
     # Strongest first: each fit is then a good start for the next.
     order = [i for i in np.lexsort((-l2, -l1)) if l1[i] or l2[i]]
-    objectives = (
-        objective.with_penalty(*map(objective.per_parameter, units.strengths(l1[i], l2[i])))
-        for i in order
-    )
-    for i, (fitted, result) in zip(order, follow_path(objectives), strict=True):
-        blocks[i] = coefficients(fitted, units, result.theta)
-        Settings().warn_unless_converged(result)
+    if order:
+        results = follow_path(objective, units, l1[order], l2[order])
+        thetas = np.concatenate([result.theta for result in results])
+        blocks[order] = coefficients(
+            objective, units, thetas.reshape(len(order), -1), l1[order] > 0
+        )
+        for result in results:
+            Settings().warn_unless_converged(result)
     if len(order) < len(l1):  # with no penalty the estimate may not exist, and the model checks
         model = LogisticRegression(class_weight=class_weight).fit(X, y, sample_weight)
         blocks[(l1 == 0) & (l2 == 0)] = np.column_stack([model.intercept_, model.coef_])

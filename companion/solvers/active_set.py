@@ -21,18 +21,18 @@ def minimise_model(
     for _ in range(hessian.rounds):
         # A zero wakes up if the slope there is steeper than its penalty can hold.
         waking = (x == 0) & (np.abs(slope) > l1 * (1 + 1e-9))
-        if settled and not waking.any():
+        if settled and not np.count_nonzero(waking):
             break
-        sign = np.sign(np.where(waking, -slope, x) * l1)
-        free, pull = (x != 0) | waking | (l1 == 0), slope + l1 * sign
+        sign = np.sign(x - slope * waking) * (l1 > 0)
+        free, pull = (sign != 0) | (l1 == 0), slope + l1 * sign
         move = hessian.solve(free, -pull)
-        while (backwards := waking & (move * sign < 0)).any():
+        while np.count_nonzero(backwards := waking & (move * sign < 0)):
             free, waking = free & ~backwards, waking & ~backwards  # they would start the wrong way
             move = hessian.solve(free, -pull)
         if settled and not waking.any():
             break
         crossing = (x + move) * sign < 0
-        settled = not crossing.any()
+        settled = not np.count_nonzero(crossing)
         if not settled:
             move = stop_at_zero(x, move, crossing, pull, hessian)
         x, slope = x + move, slope + hessian.times(move)

@@ -3,19 +3,18 @@
 The column of ones is never stored, and a sparse X is never made dense.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from companion.mathematics.arrays import Array
-from companion.solvers.threads import share_out
+from companion.solvers.threads import even_slices, share_out
 
 Matrix = Any  # a NumPy array or a SciPy sparse array
-CACHE_ENTRIES = 2**19  # a slab of this many numbers stays in the processor's cache
+SLAB_SCORES = 2**15  # the arrays made from this many scores stay in the processor's nearest caches
+SLAB_ENTRIES = 2**20  # and this many entries of X stay in its largest
 
 
 @dataclass(frozen=True)
@@ -34,40 +33,45 @@ class DenseDesign:
         """Roughly how many passes over X the multiplications of `gram` are worth."""
         return self.X.shape[1] / 20
 
-    def slabs(self) -> list[tuple[slice, "DenseDesign"]]:
+    def slabs(self, n_scores: int = 1) -> list[tuple[slice, "DenseDesign"]]:
         """The rows in runs short enough for the cache. They are views, not copies."""
         n, d = self.X.shape
-        size = CACHE_ENTRIES // (d + 8) + 1
-        return [(slice(i, i + size), DenseDesign(self.X[i : i + size])) for i in range(0, n, size)]
+        pieces = max(
+            min(n * n_scores / SLAB_SCORES, n / 256), min(n * d / SLAB_ENTRIES, max(n / 2048, 2))
+        )
+        return [(rows, DenseDesign(self.X[rows])) for rows in even_slices(n, pieces)]
+
+    @staticmethod
+    def product(A: Array, X: Matrix) -> Array:
+        """AX. Only `dot` always lets other threads run, but it would copy an X that has gaps."""
+        return A.dot(X) if X.flags.forc else A @ X
 
     def times(self, blocks: Array) -> Array:
         """The scores Xw + b, one row of them for each block (b, w)."""
-        scores = np.ascontiguousarray(blocks[:, 1:] @ self.X.T)
+        scores = self.product(blocks[:, 1:], self.X.T)
         scores += blocks[:, :1]
         return scores
 
     def transpose_times(self, values: Array) -> Array:
         """[1, X]ᵀv for each row v of ``values``."""
-        return np.concatenate([values.sum(axis=1, keepdims=True), values @ self.X], axis=1)
+        return np.concatenate([values.sum(1, keepdims=True), self.product(values, self.X)], axis=1)
 
     def gram(self, weight: Array) -> Array:
         """[1, X]ᵀ diag(weight) [1, X], for weights ≥ 0."""
         n, d = self.X.shape
-        size = max(CACHE_ENTRIES // 8 // (d + 1), 1024)
 
-        def visit(starts: Sequence[int]) -> Array:
-            gram = np.zeros((d + 1, d + 1))
-            for start in starts:
-                root = np.sqrt(weight[start : start + size])
-                block = self.X[start : start + size] * root[:, None]
-                gram[1:, 1:] += block.T @ block  # NumPy sees the symmetry and does half the work
-                gram[0, 1:] += root @ block
+        def gram_of(rows: slice) -> Array:
+            root = np.sqrt(weight[rows])
+            block, gram = self.X[rows] * root[:, None], np.empty((d + 1, d + 1))
+            gram[1:, 1:] = block.T.dot(block)  # NumPy sees the symmetry and does half the work
+            gram[0, 1:] = gram[1:, 0] = root.dot(block)
+            gram[0, 0] = root.dot(root)
             return gram
 
-        fewest = 1 + 4_000_000 // (size * (d + 1) ** 2)  # blocks worth waking a thread for
-        gram = reduce(np.add, share_out(visit, range(0, n, size), fewest))
-        gram[0, 0], gram[1:, 0] = weight.sum(), gram[0, 1:]
-        return gram
+        return share_out(
+            gram_of,
+            even_slices(n, min(n * d / 2**17, n / 1024) if n > 2048 else min(n * d * d / 1e7, 2)),
+        )
 
     def gram_diagonal(self, weight: Array) -> Array:
         """The diagonal of `gram`, without the rest."""
@@ -79,9 +83,15 @@ class DenseDesign:
         return products[0] + (self.X * products[1:].T).sum(axis=1)
 
     def rows(self, index: Array) -> "DenseDesign":
-        return DenseDesign(
-            self.X.take(index, axis=0) if self.X.flags.c_contiguous else self.X[index]
-        )
+        if not self.X.flags.c_contiguous:  # take would first copy all of X
+            return DenseDesign(self.X[index])
+        X = np.empty((len(index), self.X.shape[1]))
+
+        def fetch(part: slice) -> int:
+            return len(self.X.take(index[part], axis=0, out=X[part], mode="clip"))
+
+        share_out(fetch, even_slices(len(X), X.size / SLAB_ENTRIES * 4))
+        return DenseDesign(X)
 
     def columns(self, index: Array) -> "DenseDesign":
         return type(self)(self.X[:, index])
@@ -111,8 +121,12 @@ class SparseDesign(DenseDesign):
     def gram_slowness(self) -> float:
         return 4 * self.X.nnz / self.X.shape[0]
 
-    def slabs(self) -> list[tuple[slice, DenseDesign]]:
-        return [(slice(None), self)]  # a slice of a sparse array would be a copy
+    def slabs(self, n_scores: int = 1) -> list[tuple[slice, DenseDesign]]:
+        return [(slice(0, None), self)]  # a slice of a sparse array would be a copy
+
+    @staticmethod
+    def product(A: Array, X: Matrix) -> Array:
+        return np.ascontiguousarray(A @ X)
 
     def gram(self, weight: Array) -> Array:
         inner = (self.X.T @ self.X.multiply(weight[:, None])).toarray()

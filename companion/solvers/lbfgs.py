@@ -34,14 +34,14 @@ def lbfgs(
     history: deque[tuple[Array, Array, float]] = deque(maxlen=memory)
     for _ in range(max_iter):
         step = -inverse_hessian_times(gradient, history, precondition)
-        decrement = -float(gradient @ step)
+        decrement = -float(gradient.dot(step))
         if (final := rule.final_point(theta, step, decrement)) is not None:
             run.record(final)
             return run.result(converged=True)
         new_theta = line_search(objective, theta, step, decrement)
         new_gradient = objective.gradient(new_theta)
         move, change = new_theta - theta, new_gradient - gradient
-        if (curvature := move @ change) > 0:  # keeps B positive definite
+        if (curvature := move.dot(change)) > 0:  # keeps B positive definite
             history.append((move, change, curvature))
         theta, gradient = new_theta, new_gradient
         run.record(theta)
@@ -58,12 +58,12 @@ def inverse_hessian_times(
     """Bv by the two-loop recursion, from past moves and their changes of gradient."""
     shares = []
     for move, change, curvature in reversed(history):
-        shares.append(move @ v / curvature)
+        shares.append(move.dot(v) / curvature)
         v = v - shares[-1] * change
     v = precondition(v)
     if history:  # rescale the first guess to match the curvature seen last
         _, change, curvature = history[-1]
-        v = v * (curvature / (change @ precondition(change)))
+        v = v * (curvature / (change.dot(precondition(change))))
     for (move, change, curvature), share in zip(history, reversed(shares), strict=True):
-        v = v + (share - change @ v / curvature) * move
+        v = v + (share - change.dot(v) / curvature) * move
     return v

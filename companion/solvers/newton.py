@@ -24,7 +24,7 @@ def newton(
         gradient = objective.gradient(theta)
         step = -factorise(objective.hessian(theta)).solve(gradient)
         decrement = -float(gradient @ step)
-        if (final := rule.final_point(theta, step, decrement)) is not None:
+        if (final := rule.final_point(theta, step, decrement, exact=True)) is not None:
             run.record(final)
             return run.result(converged=True)
         theta = line_search(objective, theta, step, decrement)

@@ -1,8 +1,8 @@
 """The function that every solver minimises, for binary, softmax and kernel models alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import copy
-from functools import reduce
+from operator import add
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,16 +14,14 @@ from companion.mathematics.cholesky import require_memory
 from companion.mathematics.likelihoods import Likelihood, likelihood_for, variance
 from companion.mathematics.penalties import ElasticNet
 from companion.solvers.design import Design, Matrix, design_for
-from companion.solvers.threads import share_out
-
-Slab = tuple[slice, Design, Likelihood]
+from companion.solvers.slabs import Slab, cut_into_slabs
+from companion.solvers.threads import Answer, share_out
 
 
 class Point(NamedTuple):
     """What one pass over the data tells about θ. The penalty is not included."""
 
     theta: Array
-    scores: Array
     residual: Array
     loss: float
     gradient: Array
@@ -49,17 +47,24 @@ class Objective:
     ) -> None:
         y = np.asarray(y, dtype=np.intp)
         if sample_weight is None:
-            weight = np.full(len(y), 1 / len(y))
+            weight = np.broadcast_to(1 / len(y), len(y))
         else:
             weight = np.asarray(sample_weight, dtype=float) / np.sum(sample_weight)
         self._set_data(design_for(X), likelihood_for(y, max(y.max() + 1, 2)), weight)
+        self.class_shares = self.over_slabs(lambda slab: slab.likelihood.totals(slab.weight))
         self.penalty = ElasticNet(self.per_parameter(l1), self.per_parameter(l2))
 
     def _set_data(self, design: Design, likelihood: Likelihood, weight: Array) -> None:
         self.design, self.likelihood, self.weight = design, likelihood, weight
         self.shape = likelihood.n_scores, design.X.shape[1] + 1  # of θ, seen as blocks
-        self._slabs = [(rows, slab, likelihood.rows(rows)) for rows, slab in design.slabs()]
+        self.slabs = cut_into_slabs(design, likelihood, weight)
         self._key = b""
+
+    def over_slabs(
+        self, task: Callable[[Slab], Answer], combine: Callable[[Answer, Answer], Answer] = add
+    ) -> Answer:
+        """Pass over the data: add up (or else combine) the task's answers for all the slabs."""
+        return share_out(task, self.slabs, combine)
 
     @property
     def identified(self) -> slice:
@@ -76,48 +81,40 @@ class Objective:
     def null_model(self) -> Array:
         """The best θ that has w = 0. Solvers start here."""
         theta = np.zeros(self.shape)
-        theta[:, 0] = self.likelihood.best_constant(self.weight)
+        theta[:, 0] = self.likelihood.best_constant(self.class_shares)
         return theta.ravel()
 
     def scores(self, theta: Array) -> Array:
         """z = Xw + b, of shape (1 or K, n)."""
-        blocks, scores = theta.reshape(self.shape), np.empty((self.shape[0], len(self.weight)))
-
-        def visit(slabs: Sequence[Slab]) -> None:
-            for rows, design, _ in slabs:
-                scores[:, rows] = design.times(blocks)
-
-        share_out(visit, self._slabs)
-        return scores
+        blocks = theta.reshape(self.shape)
+        return np.hstack(self.over_slabs(lambda slab: [slab.design.times(blocks)]))
 
     def at(self, theta: ArrayLike) -> Point:
         """Pass over the data. The last pass is kept, so asking again about the same θ is free."""
         theta = np.asarray(theta, dtype=float)
         if (key := theta.tobytes()) != self._key:
-            self._last, self._key = self._evaluate(theta.copy()), key
-        return self._last
+            self.last, self._key = self._evaluate(theta.copy()), key
+        return self.last
 
     def _evaluate(self, theta: Array) -> Point:
         blocks = theta.reshape(self.shape)
-        scores, residual = np.empty((2, len(blocks), len(self.weight)))
+        residual = np.empty((len(blocks), len(self.weight)))
 
-        # A slab of rows at a time, so that X is fetched from memory once and not twice.
-        def visit(slabs: Sequence[Slab]) -> tuple[float, Array]:
-            loss, gradient = 0.0, np.zeros(self.shape)
-            for rows, design, likelihood in slabs:
-                scores[:, rows] = z = design.times(blocks)
-                losses, residual[:, rows] = likelihood.loss_and_residual(z)
-                loss += self.weight[rows] @ losses
-                gradient += design.transpose_times(self.weight[rows] * residual[:, rows])
-            return loss, gradient.ravel()
+        # Both products are taken of one slab before the next, so X is fetched from memory once.
+        def visit(slab: Slab) -> Array:
+            losses, errors = slab.likelihood.loss_and_residual(slab.design.times(blocks))
+            residual[:, slab.rows] = errors
+            errors *= slab.weight
+            gradient = slab.design.transpose_times(errors)
+            return np.concatenate([gradient.ravel(), [losses.dot(slab.weight).sum()]])
 
-        losses, gradients = zip(*share_out(visit, self._slabs), strict=True)
-        return Point(theta, scores, residual, sum(losses), reduce(np.add, gradients))
+        sums = self.over_slabs(visit)
+        return Point(theta, residual, float(sums[-1]), sums[:-1])
 
     def value(self, theta: ArrayLike) -> float:
         """J(θ)."""
         point = self.at(theta)
-        return float(point.loss) + self.penalty.value(point.theta)
+        return point.loss + self.penalty.value(point.theta)
 
     def gradient(self, theta: ArrayLike) -> Array:
         """[1, X]ᵀ(p − y)/n + l2·(0, w)."""
@@ -128,26 +125,29 @@ class Objective:
         """[1, X]ᵀ diag(p(1 − p)) [1, X]/n + l2·diag(0, 1, …, 1)."""
         size = len(self.penalty.l2)
         require_memory(size, size, "The Hessian", 'Use solver="auto" with an l2 penalty.')
-        hessian = self.likelihood.hessian(
-            self.at(theta).residual, lambda v: self.design.gram(self.weight * v), self.shape[1]
-        )
+        residual = self.at(theta).residual
+        hessian = self.over_slabs(lambda slab: slab.hessian(residual))
         hessian.flat[:: size + 1] += self.penalty.l2
         return hessian
 
     def hessian_product(self, theta: Array) -> Callable[[Array], Array]:
         """The function v ↦ Hv. It costs one pass over the data, and never forms H."""
         curvature = self.likelihood.curvature(self.at(theta).residual)
+        return lambda v: self.row_sum(curvature(self.scores(v))) + self.penalty.l2 * v
 
-        def product(v: Array) -> Array:
-            change = self.weight * curvature(self.scores(v))
-            return self.design.transpose_times(change).ravel() + self.penalty.l2 * v
-
-        return product
+    def row_sum(self, values: Array) -> Array:
+        """[1, X]ᵀv/n, flattened, for one v per score and row. For p − y it is the gradient."""
+        return self.over_slabs(
+            lambda slab: slab.design.transpose_times(slab.weight * values[:, slab.rows]).ravel()
+        )
 
     def hessian_diagonal(self, theta: Array) -> Array:
         """The diagonal of the Hessian for one block of θ, averaged over the blocks."""
-        curvature = self.row_curvature(theta).mean(axis=0)
-        return self.design.gram_diagonal(curvature) + self.penalty.l2[: self.shape[1]]
+        residual = self.at(theta).residual
+        diagonal = self.over_slabs(
+            lambda slab: slab.design.gram_diagonal(slab.curvature(residual).mean(axis=0))
+        )
+        return diagonal + self.penalty.l2[: self.shape[1]]
 
     def row_curvature(self, theta: Array) -> Array:
         """Each row's weight times p(1 − p), for each score."""
@@ -174,12 +174,18 @@ class Objective:
         part._set_data(self.design.rows(index), self.likelihood.rows(index), weight)
         return part
 
-    def columns(self, index: Array) -> tuple[Self, Array]:
-        """The same objective on some of the columns, and the entries of θ that it keeps."""
-        kept = np.arange(len(self.penalty.l1)).reshape(self.shape)[:, np.append(0, index + 1)]
-        kept = kept.ravel()
+    def columns(self, index: Array, point: Point | None = None) -> tuple[Self, Array]:
+        """The same objective on some of the columns, and the entries of θ that it keeps.
+
+        A ``point`` whose θ is 0 for all the other columns saves it its first pass.
+        """
+        n_scores, size = self.shape
+        kept = (size * np.arange(n_scores)[:, None] + np.append(0, index + 1)).ravel()
         part = self.with_penalty(self.penalty.l1[kept], self.penalty.l2[kept])
         part._set_data(self.design.columns(index), self.likelihood, self.weight)
+        if point:
+            part.last = point._replace(theta=point.theta[kept], gradient=point.gradient[kept])
+            part._key = part.last.theta.tobytes()
         return part, kept
 
     def with_penalty(self, l1: Array, l2: Array) -> Self:

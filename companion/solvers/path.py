@@ -1,37 +1,85 @@
 """Solve a sequence of objectives that differ only in their penalty."""
 
-from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from companion.mathematics.arrays import Array
+from companion.mathematics.penalties import ElasticNet
 from companion.solvers.auto import auto
 from companion.solvers.objective import Objective
 from companion.solvers.result import Result
 from companion.solvers.screening import screened_newton
+from companion.solvers.stack import KNOT_GAP, Stack, choose_knots, interpolate
+from companion.solvers.units import Units
+
+MAX_ITER, TOL, ROUGH_TOL = 2000, 1e-6, 0.02
 
 
-def follow_path(objectives: Iterable[Objective]) -> Iterator[tuple[Objective, Result]]:
-    """Each objective with its solution. They should come strongest penalty first."""
-    working = None
-    thetas: list[Array] = []
-    places: list[float] = []
-    for objective in objectives:
-        places.append(np.log(objective.penalty.l1.sum() or objective.penalty.l2.sum() or 1))
-        start = extrapolate(thetas, places[-len(thetas) - 1 :]) if thetas else None
-        if objective.penalty.l1.any():
-            result, working = screened_newton(objective, start, 2000, 1e-6, working=working)
+def follow_path(objective: Objective, units: Units, l1: Array, l2: Array) -> list[Result]:
+    """Fit every pair of strengths, which are in the user's units and come strongest first.
+
+    End to end, the results' θs are those of all the fits. One result may hold several.
+    """
+    places = places_of(l1, l2)
+    knots = choose_knots(places, KNOT_GAP)
+    if not (suits_stacks(objective) and l1.all() and len(places) >= 2 * len(knots)):
+        return one_by_one(objective, units, l1, l2, TOL)
+
+    # Sketch the path through a few rough fits. Then correct many points of the sketch at once.
+    rough = one_by_one(objective, units, l1[knots], l2[knots], ROUGH_TOL)
+    sketch = interpolate(places, knots, np.array([result.theta for result in rough]))
+    results = []
+    for fits in np.array_split(np.arange(len(places)), -(-len(places) // stack_size(objective))):
+        strengths = units.strengths(l1[fits, None], l2[fits, None])
+        penalty = ElasticNet(*(np.insert(each, 0, 0, axis=1).ravel() for each in strengths))
+        stack = Stack(objective, penalty, places[fits])
+        results.append(screened_newton(stack, sketch[fits].ravel(), MAX_ITER, TOL)[0])
+    return results
+
+
+def places_of(l1: Array, l2: Array) -> Array:
+    """How far along the path each penalty is, on a logarithmic scale."""
+    logs = np.log(np.maximum([l1, l2], 1e-300))
+    return np.append(0, np.abs(np.diff(logs)).max(axis=0).cumsum())
+
+
+def suits_stacks(objective: Objective) -> bool:
+    """A stack saves passes over X, but not factorisations, so the passes must be the main cost."""
+    n_scores, size = objective.shape
+    return n_scores == 1 and size <= min(len(objective.weight) / 4, 300)
+
+
+def stack_size(objective: Objective) -> int:
+    """As many fits as the cache holds. With many rows: enough to share each pass over X among."""
+    n, size = len(objective.weight), objective.shape[1]
+    return max(min(2**17 // n, 2**19 // size**2), min(size, 17))
+
+
+def one_by_one(
+    objective: Objective, units: Units, l1: Array, l2: Array, tol: float
+) -> list[Result]:
+    """Start each fit from the ones before it."""
+    results: list[Result] = []
+    working, places = None, places_of(l1, l2).tolist()
+    for k in range(len(places)):
+        thetas = [result.theta for result in results[-3:]]
+        start = extrapolate(thetas, places[k - len(thetas) : k + 1]) if thetas else None
+        penalised = objective.with_penalty(
+            *map(objective.per_parameter, units.strengths(l1[k], l2[k]))
+        )
+        if penalised.penalty.l1.any():
+            result, working = screened_newton(penalised, start, MAX_ITER, tol, working=working)
         else:
-            result, working = auto(objective, start), None
-        thetas = [*thetas[-2:], result.theta]
-        yield objective, result
+            result, working = auto(penalised, start, MAX_ITER, tol), None
+        results.append(result)
+    return results
 
 
 def extrapolate(thetas: list[Array], places: list[float]) -> Array:
     """Continue the curve through the last three fits, if the penalty falls in small, even steps."""
-    gaps = [a - b for a, b in pairwise(places)]
-    if len(thetas) < 3 or not 0.9 * max(gaps) < min(gaps) < 0.3:
+    gaps = [b - a for a, b in pairwise(places)]
+    if len(thetas) < 3 or not 0.8 * max(gaps) < min(gaps) < 0.5:
         return thetas[-1]
     first, second, third = thetas
     guess = 2 * third - second

@@ -6,7 +6,9 @@ import numpy as np
 
 from companion.mathematics.arrays import Array
 from companion.mathematics.cholesky import factorise
+from companion.mathematics.likelihoods import variance
 from companion.solvers.objective import Objective
+from companion.solvers.slabs import Slab
 
 Preconditioner = Callable[[Array], Array]  # v ↦ M⁻¹v, where M is a rough guess at the Hessian
 
@@ -23,6 +25,11 @@ def hessian_cost(objective: Objective) -> float:
     return n_grams * gram / gradient
 
 
+def has_cheap_hessian(objective: Objective) -> bool:
+    """Whether the whole Hessian costs no more than a few gradients."""
+    return hessian_cost(objective) < 10 and not splits_classes(objective)
+
+
 def splits_classes(objective: Objective) -> bool:
     """With many classes, the blocks that link one class to another cost more than they help."""
     n_scores, size = objective.shape
@@ -32,8 +39,8 @@ def splits_classes(objective: Objective) -> bool:
 def by_diagonal(objective: Objective, theta: Array) -> Preconditioner:
     """Act as if each column were centred and scaled, without touching X. This undoes units."""
     diagonal, centre = objective.hessian_diagonal(theta), objective.likelihood.centre
-    curvature = objective.row_curvature(theta).mean(axis=0, keepdims=True)
-    mean = objective.design.transpose_times(curvature)[0] / max(diagonal[0], 1e-300)
+    curvature = variance(objective.at(theta).residual).mean(axis=0, keepdims=True)
+    mean = objective.row_sum(curvature) / max(diagonal[0], 1e-300)
     mean[0] = 0
     spread = np.maximum(diagonal - diagonal[0] * mean**2, 1e-12 * diagonal)
     inverse = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-300)
@@ -47,17 +54,25 @@ def by_diagonal(objective: Objective, theta: Array) -> Preconditioner:
     return precondition
 
 
-def by_hessian(objective: Objective, theta: Array) -> tuple[Preconditioner, Array]:
+def by_hessian(
+    objective: Objective, theta: Array, thin: Callable[[Slab], Slab] = lambda slab: slab
+) -> tuple[Preconditioner, Array]:
     """Solve with the Hessian, or with each class's own block of it. This undoes correlation too.
 
     Also returned: the columns left out, because in these rows they are zero or depend on others.
     """
     (n_scores, size), centre = objective.shape, objective.likelihood.centre
-    if splits_classes(objective):
-        ridge = np.diag(objective.penalty.l2[:size])
-        blocks = [objective.design.gram(c) + ridge for c in objective.row_curvature(theta)]
-    else:
-        blocks = [objective.hessian(theta)]
+    residual, is_split = objective.at(theta).residual, splits_classes(objective)
+
+    def blocks_of(slab: Slab) -> Array:
+        slab = thin(slab)
+        if is_split:
+            return np.array([slab.design.gram(c) for c in slab.curvature(residual)])
+        return slab.hessian(residual)[None]
+
+    blocks = objective.over_slabs(blocks_of)
+    for block, l2 in zip(blocks, objective.penalty.l2.reshape(len(blocks), -1), strict=True):
+        block.flat[:: len(l2) + 1] += l2
     factors = [factorise(block) for block in blocks]
     counts = np.bincount(np.concatenate([f.kept % size for f in factors]), minlength=size)
     left_out = np.flatnonzero(counts[1:] < max(n_scores - 1, 1))

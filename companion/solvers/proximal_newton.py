@@ -3,7 +3,7 @@
 from numpy.typing import ArrayLike
 
 from companion.solvers.active_set import minimise_model
-from companion.solvers.curvature import LazyHessian, curvature_at
+from companion.solvers.curvature import LazyHessian, StoredCurvature, curvature_at
 from companion.solvers.line_search import line_search, promised_decrease
 from companion.solvers.objective import Objective
 from companion.solvers.result import Result, Run
@@ -30,7 +30,8 @@ def proximal_newton(
         target, settled = minimise_model(theta, gradient, curvature, objective.penalty.l1)
         step = target - theta
         decrement = promised_decrease(objective, theta, step)
-        final = rule.final_point(theta, step, decrement)
+        exact = isinstance(curvature, StoredCurvature) and not (hessian and hessian.age)
+        final = rule.final_point(theta, step, decrement, exact)
         if final is not None and settled:  # a step cut short by a zero says nothing about the rest
             run.record(final)
             return run.result(converged=True)

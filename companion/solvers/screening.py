@@ -7,11 +7,13 @@ from numpy.typing import ArrayLike
 
 from companion.mathematics.arrays import Array
 from companion.solvers.curvature import LazyHessian
-from companion.solvers.objective import Objective
+from companion.solvers.objective import Objective, Point
+from companion.solvers.preconditioners import has_cheap_hessian
 from companion.solvers.proximal_newton import proximal_newton
 from companion.solvers.result import Result, Run
+from companion.solvers.starts import discriminant
 
-FEW = 40  # so few columns are not worth screening
+FEW = 48  # so few columns are not worth screening
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ def screened_newton(
     """
     run, crowded = Run(objective, start, trace), False
     if working is None:
-        working, crowded = choose_columns(objective, run.theta, objective.gradient(run.theta))
+        working, crowded = choose_columns(objective, objective.at(run.theta))
+        if start is None and not crowded and has_cheap_hessian(working.part):
+            run.theta[working.kept] = discriminant(working.part)
     while True:
         kept, penalty = working.kept, objective.penalty
         part = working.part.with_penalty(penalty.l1[kept], penalty.l2[kept])
@@ -50,27 +54,31 @@ def screened_newton(
             return run.result(stage.converged), working
         if run.n_iter >= max_iter:
             return run.result(converged=False), working
-        pull = objective.weight * part.at(stage.theta).residual
-        gradient = objective.design.transpose_times(pull).ravel()
+        point = part.at(stage.theta)
+        gradient = objective.row_sum(point.residual)
         if urgency(objective, gradient)[working.left_out].max() > 1:
-            working, crowded = choose_columns(objective, run.theta, gradient)
+            point = point._replace(theta=run.theta, gradient=gradient)
+            working, crowded = choose_columns(objective, point)
         elif crowded:
             crowded = False
         else:
             return run.result(converged=True), working
 
 
-def choose_columns(objective: Objective, theta: Array, gradient: Array) -> tuple[WorkingSet, bool]:
+def choose_columns(objective: Objective, point: Point) -> tuple[WorkingSet, bool]:
     """The columns in use and those nearest to it, and whether some had to be turned away."""
-    urge = urgency(objective, gradient)
-    in_use = theta.reshape(objective.shape)[:, 1:].any(axis=0)
+    urge = urgency(objective, point.gradient)
+    in_use = point.theta.reshape(objective.shape)[:, 1:].any(axis=0)
     urge[in_use] = np.inf
     # Like the strong rule: a column well below its threshold is unlikely to reach it soon.
-    size = max(min((urge > 0.85).sum(), 2 * in_use.sum()), FEW)
+    wanted, used = int(np.count_nonzero(urge > 0.9)), int(np.count_nonzero(in_use))
+    # With nearly as many columns as rows, most newcomers would only be thrown out again.
+    growth = 2 if 10 * used < len(objective.weight) else 1.35
+    size = max(min(wanted, max(int(growth * used), FEW)), FEW if used else 5)
     if size > 0.6 * len(urge):  # copying the columns would cost more than it saves
-        return WorkingSet(objective, np.arange(len(theta)), np.arange(0)), False
+        return WorkingSet(objective, np.arange(len(point.theta)), np.arange(0)), False
     order = np.argpartition(-urge, size)
-    part, kept = objective.columns(np.sort(order[:size]))
+    part, kept = objective.columns(np.sort(order[:size]), point)
     return WorkingSet(part, kept, order[size:]), bool(urge[order[size]] > 1)
 
 

@@ -2,12 +2,14 @@
 
 from itertools import pairwise
 from math import log, sqrt
+from operator import and_
 
 import numpy as np
 
 from companion.mathematics.arrays import Array
 from companion.solvers.line_search import line_search
 from companion.solvers.objective import Objective
+from companion.solvers.slabs import Slab
 
 NO_DIGITS_LEFT = 1e-17  # a smaller relative fall in J is lost to rounding
 FASTEST_RATE = 0.03  # never count on one step to leave less of the error than this
@@ -41,8 +43,10 @@ class NewtonRule:
         self.decrements: list[float] = []
         self.goal = self.floor = 0.0
 
-    def final_point(self, theta: Array, step: Array, decrement: float) -> Array | None:
-        """Where to stop, or None to go on."""
+    def final_point(
+        self, theta: Array, step: Array, decrement: float, exact: bool = False
+    ) -> Array | None:
+        """Where to stop, or None to go on. An ``exact`` step used the true Hessian at θ."""
         value = self.objective.value(theta)
         # With no penalty, on separated data, J and the decrement shrink together for ever. So the
         # floor then stays where the first value of J put it.
@@ -52,9 +56,11 @@ class NewtonRule:
         if decrement <= self.floor:
             return line_search(self.objective, theta, step, decrement)
         tol = self.tol / self.share_left()
+        if exact:  # such a step leaves an error of about its own square
+            tol = max(tol, sqrt(self.tol) / 3)
         # The decrement is a mean square of the rows' changes, about 1/20 of the worst row's.
         self.goal = tol**2 * value / 20
-        if decrement > self.goal or self.largest_change(theta, step) > tol:
+        if decrement > self.goal or not self.moves_no_margin(theta, step, tol):
             return None
         return theta + step
 
@@ -65,12 +71,21 @@ class NewtonRule:
         # If steps keep shrinking at this rate, those still to come add up to rate / (1 − rate).
         return max(rate / max(1 - rate, 0.1), FASTEST_RATE)
 
-    def largest_change(self, theta: Array, step: Array) -> float:
-        """The most that the step changes any margin, relative to 1 + that margin's size."""
-        margins = self.objective.likelihood.margins
-        change = margins(self.objective.scores(step))
-        change /= 1 + np.abs(margins(self.objective.at(theta).scores))
-        return max(change.max(), -change.min())
+    def moves_no_margin(self, theta: Array, step: Array, tol: float) -> bool:
+        """Whether the step changes every margin by at most tol × (1 + that margin's size)."""
+
+        def sizes(slab: Slab, v: Array) -> Array:
+            return abs(slab.likelihood.margins(slab.design.times(v.reshape(self.objective.shape))))
+
+        def holds_in(slab: Slab) -> bool:
+            change = sizes(slab, step)
+            if change.max() <= tol:
+                return True
+            rows = (change.max(axis=0) > tol).nonzero()[0]
+            margins = sizes(slab.subset(rows, slab.weight[rows]), theta)
+            return len(rows) > 0 and (change[:, rows] / (1 + margins)).max() <= tol
+
+        return self.objective.over_slabs(holds_in, and_)
 
     def needs_more_than(self, steps: float) -> bool:
         """Whether, at the recent pace, the goal is more than this many steps away."""

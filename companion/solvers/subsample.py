@@ -1,27 +1,46 @@
-"""Small samples of the rows that stand in for all of them. They are drawn with a fixed seed."""
+"""Small samples of the rows that stand in for all of them. They are drawn with a fixed seed.
+
+Each row is kept with a chance in proportion to its importance. Dividing its weight by that chance
+leaves no bias.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from companion.mathematics.arrays import Array
 from companion.solvers.objective import Objective
+from companion.solvers.slabs import Slab
 
 
 def sample_by_class(objective: Objective, size: int) -> Objective:
     """About ``size`` rows, shared equally among the classes, so that a rare class is kept whole."""
-    likelihood = objective.likelihood
-    share = size / likelihood.n_classes / likelihood.totals(objective.weight)
-    return sample(objective, share.take(likelihood.y) * objective.weight)
+    rate = size / len(objective.class_shares) / objective.class_shares
+    draws, rows, weights = uniform_draws(objective), [], []
+    for slab in objective.slabs:
+        kept, weight = keep(slab, rate.take(slab.likelihood.y) * slab.weight, draws)
+        rows.append(slab.among_all(kept))
+        weights.append(weight)
+    return objective.rows(np.concatenate(rows), np.concatenate(weights))
 
 
-def sample_by_curvature(objective: Objective, theta: Array, size: int) -> Objective:
-    """About ``size`` rows, mostly those near the boundary, which make up most of the Hessian."""
-    curvature = objective.row_curvature(theta).sum(axis=0)
-    return sample(objective, curvature * (size / max(curvature.sum(), 1e-300)))
+def thin_by_curvature(objective: Objective, theta: Array, size: int) -> Callable[[Slab], Slab]:
+    """A function that thins the slabs to about ``size`` rows in all.
+
+    It keeps mostly rows near the boundary, since they make up most of the Hessian.
+    """
+    residual, draws = objective.at(theta).residual, uniform_draws(objective)
+    total = sum(slab.curvature(residual).sum() for slab in objective.slabs)
+    rate = size / max(total, 1e-300)
+    return lambda slab: slab.subset(*keep(slab, rate * slab.curvature(residual).sum(axis=0), draws))
 
 
-def sample(objective: Objective, chance: Array) -> Objective:
-    """Keep each row with its own chance. Dividing its weight by that chance leaves no bias."""
-    # The seed depends on n, so that a sample of a sample does not meet the same draws again.
-    draws = np.random.default_rng(len(chance)).random(len(chance))
-    rows = np.flatnonzero(draws < chance)
-    return objective.rows(rows, objective.weight[rows] / np.minimum(chance[rows], 1))
+def uniform_draws(objective: Objective) -> Array:
+    """Enough for one slab, since all can use the same. A sample of a sample gets different ones."""
+    return np.random.default_rng(len(objective.weight)).random(len(objective.slabs[0].weight))
+
+
+def keep(slab: Slab, chance: Array, draws: Array) -> tuple[Array, Array]:
+    """Which of the slab's rows are kept, and their new weights."""
+    kept = (draws[: len(chance)] < chance).nonzero()[0]
+    return kept, slab.weight[kept] / np.minimum(chance[kept], 1)

@@ -1,33 +1,52 @@
 """Work on several slabs of rows at once. NumPy lets go of Python's lock while it computes."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache, reduce
+from math import ceil
+from operator import add
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
-_team: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("team", default=None)
+
+thread_count = ContextVar("thread_count", default=1)
+"""How many threads `share_out` may use, counting the one that calls it."""
 
 
-@contextmanager
-def threads(count: int) -> Iterator[None]:
-    """Let `share_out` use this many threads. None is started until there is work for it."""
-    with ThreadPoolExecutor(count) as helpers:
-        token = _team.set((helpers, count))
-        try:
-            yield
-        finally:
-            _team.reset(token)
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """One team for each process, since a forked process does not inherit threads."""
+    return ThreadPoolExecutor(os.cpu_count())
 
 
 def share_out(
-    task: Callable[[Sequence[Item]], Answer], items: Sequence[Item], fewest: int = 1
-) -> list[Answer]:
-    """Deal each thread a hand of at least ``fewest`` items, and run the task on every hand."""
-    if len(items) < 2 * fewest or (team := _team.get()) is None:
-        return [task(items)]
-    helpers, count = team[0], min(team[1], len(items) // fewest)
-    theirs = [helpers.submit(task, items[k::count]) for k in range(1, count)]
-    return [task(items[::count]), *(answer.result() for answer in theirs)]
+    task: Callable[[Item], Answer],
+    items: Sequence[Item],
+    combine: Callable[[Answer, Answer], Answer] = add,
+) -> Answer:
+    """Run the task on every item, and add up (or else combine) the answers in their order."""
+    if len(items) == 1:
+        return task(items[0])
+
+    def work(hand: Sequence[Item]) -> Answer:
+        return reduce(combine, map(task, hand))
+
+    size, helpers = ceil(len(items) / thread_count.get()), _helpers(os.getpid())
+    theirs = [helpers.submit(work, items[i : i + size]) for i in range(size, len(items), size)]
+    token = thread_count.set(1)  # the helpers are busy, so our own hand is not shared out again
+    try:
+        ours = work(items[:size])
+    finally:
+        thread_count.reset(token)
+    return reduce(combine, (answer.result() for answer in theirs), ours)
+
+
+def even_slices(n: int, pieces: float) -> list[slice]:
+    """Cut n rows into about this many equal pieces: one, or an even number, to share fairly."""
+    if pieces <= 1:
+        return [slice(0, n)]
+    size = ceil(n / (2 * ceil(pieces / 2)))
+    return [slice(i, i + size) for i in range(0, n, size)]

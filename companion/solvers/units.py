@@ -15,7 +15,7 @@ class Units:
     centre: Array
     factor: Array
 
-    def strengths(self, l1: float, l2: float) -> tuple[Array, Array]:
+    def strengths(self, l1: float | Array, l2: float | Array) -> tuple[Array, Array]:
         """The penalty on each of the solver's coefficients that equals (l1, l2) on the user's."""
         return l1 * self.factor, l2 * self.factor * self.factor
 

@@ -136,7 +136,7 @@ def _distinct(labels: Array) -> set[Any]:
         is_first = labels == labels[0]
         other = int(np.argmin(is_first))
         two_at_most = np.all(is_first | (labels == labels[other]))
-        labels = labels[[0, other]] if two_at_most else np.unique(labels)
+        labels = labels[[0, other]] if two_at_most else np.unique_counts(labels).values
     return set(labels.tolist())
 
 
