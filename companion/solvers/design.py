@@ -1,6 +1,6 @@
 """The design matrix [1, X]: the one place where dense and sparse input differ.
 
-The column of ones is never stored, and a sparse X is never made dense.
+The column of ones is never stored, and a sparse X is never made dense as a whole.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from companion.solvers.threads import even_slices, share_out
 Matrix = Any  # a NumPy array or a SciPy sparse array
 SLAB_SCORES = 2**15  # the arrays made from this many scores stay in the processor's nearest caches
 SLAB_ENTRIES = 2**20  # and this many entries of X stay in its largest
+WELL_FILLED = 0.1  # with more stored than this, a Gram matrix is quicker from dense slabs
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,13 @@ class SparseDesign(DenseDesign):
 
     @property
     def gram_slowness(self) -> float:
-        return 4 * self.X.nnz / self.X.shape[0]
+        d = self.X.shape[1]
+        return (d / 20 + 2) / self.filled if self.filled > WELL_FILLED else 4 * d * self.filled
+
+    @property
+    def filled(self) -> float:
+        """The share of the entries that are stored."""
+        return self.X.nnz / max(self.X.shape[0] * self.X.shape[1], 1)
 
     def slabs(self, n_scores: int = 1) -> list[tuple[slice, DenseDesign]]:
         return [(slice(0, None), self)]  # a slice of a sparse array would be a copy
@@ -129,6 +136,12 @@ class SparseDesign(DenseDesign):
         return np.ascontiguousarray(A @ X)
 
     def gram(self, weight: Array) -> Array:
+        if self.filled > WELL_FILLED:
+            n, d = self.X.shape
+            return share_out(
+                lambda rows: DenseDesign(self.X[rows].toarray()).gram(weight[rows]),
+                even_slices(n, n * d / SLAB_ENTRIES),
+            )
         inner = (self.X.T @ self.X.multiply(weight[:, None])).toarray()
         border = self.transpose_times(weight[None])
         return np.block([[border], [border[:, 1:].T, inner]])

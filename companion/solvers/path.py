@@ -8,6 +8,7 @@ from companion.mathematics.arrays import Array
 from companion.mathematics.penalties import ElasticNet
 from companion.solvers.auto import auto
 from companion.solvers.objective import Objective
+from companion.solvers.preconditioners import hessian_cost
 from companion.solvers.result import Result
 from companion.solvers.screening import screened_newton
 from companion.solvers.stack import KNOT_GAP, Stack, choose_knots, interpolate
@@ -47,7 +48,7 @@ def places_of(l1: Array, l2: Array) -> Array:
 def suits_stacks(objective: Objective) -> bool:
     """A stack saves passes over X, but not factorisations, so the passes must be the main cost."""
     n_scores, size = objective.shape
-    return n_scores == 1 and size <= min(len(objective.weight) / 4, 300)
+    return n_scores == 1 and 4 * size <= len(objective.weight) and hessian_cost(objective) < 15
 
 
 def stack_size(objective: Objective) -> int:
