@@ -8,8 +8,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from companion.mathematics.arrays import Array
 from companion.mathematics.links import log_sigmoid, log_softmax, softmax
-from companion.models.inputs import read_features
+from companion.models.inputs import as_matrix, require_finite
 from companion.solvers.design import Matrix
+
+ROWS_AT_A_TIME = 2**13  # few enough for the steps of a softmax to stay in the cache
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -20,7 +22,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: Any) -> Array:
         """The scores z: n of them for two classes (the log-odds of the later one), else n × K."""
         check_is_fitted(self, "classes_")
-        features = read_features(X)
+        features = as_matrix(X)
+        if not self._scores_show_every_value():
+            require_finite(features, X)
         validate_data(self, X, skip_check_array=True, reset=False)
         # scikit-learn compares only the names that are text, not those such as years.
         if self._columns and hasattr(X, "columns") and list(X.columns) != self._columns:
@@ -28,6 +32,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         with np.errstate(over="ignore", invalid="ignore"):
             scores = self._scores(features)
         if not np.isfinite(scores).all():
+            require_finite(features, X)
             raise ValueError("X holds values so large that the scores overflow to infinity.")
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
@@ -39,8 +44,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Array:
         """Probabilities, with one column for each of ``classes_``. Each row sums to 1."""
         z = self.decision_function(X)
-        # The sigmoid is the softmax of the scores (0, z).
-        return softmax(np.stack([np.zeros_like(z), z]).T if z.ndim == 1 else self._log_shares(z))
+        probabilities = np.empty((len(z), len(self.classes_)), order="F")
+        for start in range(0, len(z), ROWS_AT_A_TIME):
+            part = z[start : start + ROWS_AT_A_TIME]
+            # The sigmoid is the softmax of the scores (0, z).
+            scores = np.array([0 * part, part]).T if z.ndim == 1 else self._log_shares(part)
+            probabilities[start : start + ROWS_AT_A_TIME] = softmax(scores)
+        return probabilities
 
     def predict_log_proba(self, X: Any) -> Array:
         """The logarithms of `predict_proba`, exact even where a probability rounds to 0."""
@@ -50,6 +60,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _scores(self, X: Matrix) -> Array:
         """The n × 1 or n × K scores of checked rows."""
         raise NotImplementedError
+
+    def _scores_show_every_value(self) -> bool:
+        """Whether any NaN or infinity in X must reach the scores. Then X is read only once."""
+        return False
 
     def _log_shares(self, scores: Array) -> Array:
         """For three or more classes: the log-probabilities, up to a constant in each row."""

@@ -60,7 +60,7 @@ def read_data(X: Any, y: Any, sample_weight: Any = None, class_weight: Any = Non
 
 def _is_copy(features: Matrix, X: Any) -> bool:
     """Whether converting X surely made a new array. If in doubt, it is the user's."""
-    if isinstance(X, pd.DataFrame) and all(isinstance(dtype, np.dtype) for dtype in X.dtypes):
+    if isinstance(X, pd.DataFrame) and _is_plain_table(X):
         X = X.iloc[:, 0].to_numpy()
     if not (isinstance(X, np.ndarray) and isinstance(features, np.ndarray)):
         return False
@@ -80,18 +80,25 @@ def quote(names: list[str], most: int = 8) -> str:
 
 def read_features(X: Any) -> Matrix:
     """X as a matrix of finite float64 numbers."""
-    if type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size:
-        features = X  # check_array would take longer than a small fit does
-    else:
-        _refuse_text(X)
-        features = check_array(
-            X, accept_sparse="csr", dtype=float, ensure_all_finite=False, input_name="X"
-        )
-    # NaN and infinity spread to a column's sum, and a matrix product is the quickest way to sum.
+    features = as_matrix(X)
+    require_finite(features, X)
+    return features
+
+
+def as_matrix(X: Any) -> Matrix:
+    """X as a matrix of float64 numbers, which may not be finite."""
+    if _is_plain_table(X):  # check_array would take longer than a small fit does
+        return X.astype(float, copy=False) if type(X) is np.ndarray else X.to_numpy(float)
+    _refuse_text(X)
+    return check_array(X, accept_sparse="csr", dtype=float, ensure_all_finite=False, input_name="X")
+
+
+def require_finite(features: Matrix, X: Any) -> None:
+    """Refuse NaN and infinity in the matrix made from X, and name their columns."""
+    # They spread to a column's sum, and a matrix product is the quickest way to sum.
     with np.errstate(all="ignore"):
-        unusable = np.flatnonzero(
-            ~np.isfinite(share_out(_column_sums, design_for(features).slabs()))
-        )
+        sums = share_out(_column_sums, design_for(features).slabs())
+    unusable = np.flatnonzero(~np.isfinite(sums))
     if len(unusable):
         names = column_names(getattr(X, "columns", None), features.shape[1])
         values = sparse.csr_array(features[:, unusable]).data
@@ -100,7 +107,18 @@ def read_features(X: Any) -> Matrix:
             f"X holds {cause} in column {quote([names[j] for j in unusable])}. "
             "Drop those rows, or fill in the values."
         )
-    return features
+
+
+def _is_plain_table(X: Any) -> bool:
+    """Whether X is an array or a DataFrame that has rows and columns of NumPy's real numbers."""
+    if type(X) is np.ndarray:
+        dtypes = {X.dtype}
+    elif isinstance(X, pd.DataFrame):
+        dtypes = set(X.dtypes.to_numpy())
+    else:
+        return False
+    is_real = all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
+    return is_real and X.ndim == 2 and X.size > 0
 
 
 def _column_sums(slab: tuple[slice, Design]) -> Array:

@@ -119,7 +119,12 @@ class LogisticRegression(Classifier):
         return summarise(evidence_of(self), level, baseline)
 
     def _scores(self, X: Matrix) -> Array:
-        return (self.coef_ @ X.T).T + self.intercept_
+        scores = (self.coef_ @ X.T).T
+        scores += self.intercept_
+        return scores
+
+    def _scores_show_every_value(self) -> bool:
+        return bool(self.coef_.all())  # a matrix product may skip a column whose weight is 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
