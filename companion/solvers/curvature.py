@@ -110,7 +110,7 @@ class LazyHessian:
         else:
             self.stored = curvature_at(objective, theta)
             # The dearer a new one is, the more we put up with from the old.
-            self.slowest_rate, self.age = min(0.025 * hessian_cost(objective), 0.3), 0
+            self.slowest_rate, self.age = min(0.04 * hessian_cost(objective), 0.3), 0
         return self.stored
 
     def review(self, decrements: list[float]) -> None:

@@ -14,7 +14,7 @@ from companion.solvers.screening import screened_newton
 from companion.solvers.stack import KNOT_GAP, Stack, choose_knots, interpolate
 from companion.solvers.units import Units
 
-MAX_ITER, TOL, ROUGH_TOL = 2000, 1e-6, 0.02
+MAX_ITER, TOL, ROUGH_TOL = 2000, 1e-6, 0.05
 
 
 def follow_path(objective: Objective, units: Units, l1: Array, l2: Array) -> list[Result]:
@@ -54,7 +54,7 @@ def suits_stacks(objective: Objective) -> bool:
 def stack_size(objective: Objective) -> int:
     """As many fits as the cache holds. With many rows: enough to share each pass over X among."""
     n, size = len(objective.weight), objective.shape[1]
-    return max(min(2**17 // n, 2**19 // size**2), min(size, 17))
+    return max(min(2**17 // n, 2**19 // size**2), min(size, 25))
 
 
 def one_by_one(

@@ -73,7 +73,7 @@ def choose_columns(objective: Objective, point: Point) -> tuple[WorkingSet, bool
     # Like the strong rule: a column well below its threshold is unlikely to reach it soon.
     wanted, used = int(np.count_nonzero(urge > 0.9)), int(np.count_nonzero(in_use))
     # With nearly as many columns as rows, most newcomers would only be thrown out again.
-    growth = 2 if 10 * used < len(objective.weight) else 1.35
+    growth = 2 if 10 * used < len(objective.weight) else 1.5
     size = max(min(wanted, max(int(growth * used), FEW)), FEW if used else 5)
     if size > 0.6 * len(urge):  # copying the columns would cost more than it saves
         return WorkingSet(objective, np.arange(len(point.theta)), np.arange(0)), False
