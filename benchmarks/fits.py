@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.problems import LASSO, SMOOTH, SPARSE, Problem, lasso, smooth
+from benchmarks.problems import LASSO, SMOOTH, SOFTMAX_LASSO, SPARSE, Problem, lasso, smooth
 from benchmarks.timing import ACCURACY, PATIENCE, Comparison, race
 from companion import LogisticRegression, regularization_path
 from companion.mathematics.arrays import Array
@@ -65,7 +65,7 @@ def dense_fits(rng: np.random.Generator) -> Iterator[Comparison]:
 
 def lasso_fits(rng: np.random.Generator) -> Iterator[Comparison]:
     warm_up_skglm()
-    for source, l1_share in LASSO:
+    for source, l1_share in [*LASSO, SOFTMAX_LASSO]:
         yield compare("L1 fits", lasso(source, l1_share, np.array([0.03]), rng), 2)
 
 

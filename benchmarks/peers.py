@@ -58,13 +58,13 @@ def peers_for(problem: Problem) -> dict[str, Callable[[float], Fits]]:
     """Every solver of the peers that can take this problem on."""
     is_binary, is_sparse = problem.n_classes == 2, sparse.issparse(problem.X)
     if problem.l1.any():
-        ours = ["saga"] if problem.l2.any() else ["liblinear", "saga"]
+        ours = ["saga"] if problem.l2.any() or not is_binary else ["liblinear", "saga"]
         glums = ["irls-cd"]
     else:
         ours = ["lbfgs", "newton-cg", "liblinear" if is_sparse else "newton-cholesky"]
         glums = ["irls-ls", "lbfgs"]
     peers: dict[str, Callable[[float], Fits]] = {}
-    if problem.l1.any() and not is_sparse:
+    if problem.l1.any() and is_binary and not is_sparse:
         peers["skglm"] = partial(skglm, problem)
     peers |= {f"scikit-learn {solver}": partial(scikit_learn, problem, solver) for solver in ours}
     if is_binary and not is_sparse:

@@ -134,4 +134,5 @@ LASSO = [
     (("heavy-tailed", 10_000, 50, 2), 0.5),
     (("rare-event", 30_000, 30, 2), 1.0),
 ]
+SOFTMAX_LASSO = (("tall", 5000, 30, 4), 1.0)  # skglm and glum have no softmax
 SPARSE = ("sparse", 100_000, 50_000, 2)

@@ -60,19 +60,21 @@ def pose(
     return Objective(X, data.y, *units.strengths(l1, l2), data.weight), units
 
 
-def coefficients(
-    objective: Objective, units: Units, theta: Array, has_l1: Array | None = None
-) -> Array:
-    """θ as blocks (b, w) in the user's units. θ may also be a table, with one fit in each row.
+def coefficients(objective: Objective, units: Units, theta: Array) -> Array:
+    """θ as blocks (b, w) in the user's units."""
+    blocks = units.to_user(theta.reshape(objective.shape))
+    return centred(objective, blocks, has_l1=bool(objective.penalty.l1.any()))
 
-    Softmax cannot see a shift common to all classes, so we report the version that sums to zero.
-    An L1 penalty makes its own choice for w. By default a fit has one if the objective does.
+
+def centred(objective: Objective, blocks: Array, has_l1: bool) -> Array:
+    """Softmax cannot see a shift common to all classes, so we report the version that sums to zero.
+
+    An L1 penalty makes its own choice for w.
     """
-    blocks = units.to_user(theta.reshape(*theta.shape[:-1], *objective.shape))
-    if objective.shape[0] > 1:
-        shift = blocks.mean(axis=-2, keepdims=True)
-        shift[objective.penalty.l1.any() if has_l1 is None else has_l1, ..., 1:] = 0
-        blocks -= shift
+    centre = objective.likelihood.centre
+    if not has_l1:
+        return centre(blocks)
+    blocks[:, 0] = centre(blocks[:, 0])
     return blocks
 
 
@@ -83,7 +85,7 @@ def trace_in_user_units(objective: Objective, units: Units, result: Result) -> T
     theta, value, penalty = result.trace.theta.copy(), result.trace.value.copy(), objective.penalty
     for k, row in enumerate(theta):
         if not penalty.l1.any():  # centring the softmax weights lowers their L2 penalty
-            centred = objective.likelihood.centre(row.reshape(objective.shape)).ravel()
-            value[k] += penalty.value(centred) - penalty.value(row)
+            shifted = objective.likelihood.centre(row.reshape(objective.shape)).ravel()
+            value[k] += penalty.value(shifted) - penalty.value(row)
         row[:] = coefficients(objective, units, row).ravel()
     return replace(result.trace, theta=theta, value=value)

@@ -8,7 +8,7 @@ import numpy as np
 from companion.mathematics.arrays import Array
 from companion.mathematics.metrics.inputs import numbers
 from companion.models.cores import own_threads
-from companion.models.fitting import Settings, coefficients, pose
+from companion.models.fitting import Settings, centred, pose
 from companion.models.inputs import read_data
 from companion.models.linear import LogisticRegression
 from companion.solvers.path import follow_path
@@ -59,10 +59,9 @@ def regularization_path(
     order = [i for i in np.lexsort((-l2, -l1)) if l1[i] or l2[i]]
     if order:
         results = follow_path(objective, units, l1[order], l2[order])
-        thetas = np.concatenate([result.theta for result in results])
-        blocks[order] = coefficients(
-            objective, units, thetas.reshape(len(order), -1), l1[order] > 0
-        )
+        thetas = np.concatenate([result.theta for result in results]).reshape(-1, *objective.shape)
+        for i, fit in zip(order, units.to_user(thetas), strict=True):
+            blocks[i] = centred(objective, fit, has_l1=l1[i] > 0)
         for result in results:
             Settings().warn_unless_converged(result)
     if len(order) < len(l1):  # with no penalty the estimate may not exist, and the model checks

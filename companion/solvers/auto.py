@@ -29,7 +29,6 @@ from companion.solvers.result import Result, Run
 from companion.solvers.screening import screened_newton
 from companion.solvers.starts import discriminant, warm_start
 from companion.solvers.stopping import gap_bound
-from companion.solvers.subsample import thin_by_curvature
 
 SMALL = 1e6  # multiplications: a Hessian this small costs less than the Python around it
 LARGE = 5e5  # multiplications: a gradient this dear is worth replacing by one from a sample
@@ -65,10 +64,9 @@ def auto(
         stage = lbfgs(objective, run.theta, budget, tol, trace, precondition, patience, memory)
         run.include(stage)
         # A diagonal can hide a nearly flat direction, so there the L2 penalty must vouch for θ.
-        # The last point that was evaluated is only one tiny step behind, and costs no new pass.
-        if stage.converged and not (
-            is_diagonal and gap_bound(objective, objective.last.theta) > 1e-8
-        ):
+        # The last θ that was evaluated is only one tiny step behind, and costs no new pass.
+        last = objective.last.theta
+        if stage.converged and (not is_diagonal or gap_bound(objective, last) <= 1e-8):
             return run.result(converged=True)
     finish = newton if wants_hessian(objective, n_scores * size) else newton_cg
     stage = finish(objective, run.theta, max_iter - run.n_iter, tol, trace)
@@ -93,8 +91,7 @@ def guesses(objective: Objective, run: Run) -> Iterator[tuple[Preconditioner, fl
         return
     patience = cost + 6  # the price of a new Hessian, and of the few steps that follow it
     if is_worth_sampling:
-        thin = thin_by_curvature(objective, run.theta, sample_size)
-        precondition, left_out = by_hessian(objective, run.theta, thin)
+        precondition, left_out = by_hessian(objective, run.theta, sample_size)
         # The sample may have missed a rare category altogether. L-BFGS would then never move it.
         if not len(left_out) or not objective.design.columns(left_out).largest().any():
             yield precondition, patience, False

@@ -34,13 +34,14 @@ class DenseDesign:
         """Roughly how many passes over X the multiplications of `gram` are worth."""
         return self.X.shape[1] / 20
 
-    def slabs(self, n_scores: int = 1) -> list[tuple[slice, "DenseDesign"]]:
+    def slabs(self, n_scores: int = 1, most: float = np.inf) -> list[tuple[slice, "DenseDesign"]]:
         """The rows in runs short enough for the cache. They are views, not copies."""
         n, d = self.X.shape
-        pieces = max(
-            min(n * n_scores / SLAB_SCORES, n / 256), min(n * d / SLAB_ENTRIES, max(n / 2048, 2))
-        )
-        return [(rows, DenseDesign(self.X[rows])) for rows in even_slices(n, pieces)]
+        # Each slab has a cost of its own, so it keeps a fair number of rows however wide it is.
+        for_scores = min(n * n_scores / SLAB_SCORES, n / 256)
+        for_entries = min(n * d / SLAB_ENTRIES, max(n / 2048, 2))
+        runs = even_slices(n, min(max(for_scores, for_entries), most))
+        return [(rows, DenseDesign(self.X[rows])) for rows in runs]
 
     @staticmethod
     def product(A: Array, X: Matrix) -> Array:
@@ -69,10 +70,9 @@ class DenseDesign:
             gram[0, 0] = root.dot(root)
             return gram
 
-        return share_out(
-            gram_of,
-            even_slices(n, min(n * d / 2**17, n / 1024) if n > 2048 else min(n * d * d / 1e7, 2)),
-        )
+        # Blocks that fit the nearest cache; or, with few rows, halves if the work is worth sharing.
+        pieces = min(n * d / 2**17, n / 1024) if n > 2048 else min(n * d * d / 1e7, 2)
+        return share_out(gram_of, even_slices(n, pieces))
 
     def gram_diagonal(self, weight: Array) -> Array:
         """The diagonal of `gram`, without the rest."""
@@ -128,7 +128,7 @@ class SparseDesign(DenseDesign):
         """The share of the entries that are stored."""
         return self.X.nnz / max(self.X.shape[0] * self.X.shape[1], 1)
 
-    def slabs(self, n_scores: int = 1) -> list[tuple[slice, DenseDesign]]:
+    def slabs(self, n_scores: int = 1, most: float = np.inf) -> list[tuple[slice, DenseDesign]]:
         return [(slice(0, None), self)]  # a slice of a sparse array would be a copy
 
     @staticmethod

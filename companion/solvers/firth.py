@@ -29,7 +29,10 @@ class FirthObjective(Objective):
         self.free = factorise(self.hessian(self.null_model())[block, block]).kept + block.start
         self._factor: tuple[object, Cholesky] | None = None
         # H is largest at θ = 0. Measured from there, the penalty is positive and free of units.
-        self.largest = self._information(np.zeros_like(self.penalty.l1)).log_determinant()
+        factor = self._information(np.zeros_like(self.penalty.l1))
+        self.largest = factor.log_determinant()
+        # Nearly dependent columns give small pivots, whose rounding errors blur the determinant.
+        self.blur = 1e-15 * float(np.sum(factor.lower.diagonal() ** -2.0)) / self.n
 
     def value(self, theta: ArrayLike) -> float:
         factor = self._information(theta)

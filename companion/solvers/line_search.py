@@ -17,10 +17,10 @@ def promised_decrease(objective: Objective, theta: Array, step: Array) -> float:
 
 def line_search(objective: Objective, theta: Array, step: Array, promised: float) -> Array:
     """Halve the step until J falls by a small share of what was promised (Armijo's rule)."""
-    value, length = objective.value(theta), 1.0
+    level, length = objective.value(theta) * (1 + ROUNDING) + objective.blur, 1.0
     for _ in range(200):
         candidate = theta + length * step
-        if objective.value(candidate) <= value * (1 + ROUNDING) - 1e-4 * length * promised:
+        if objective.value(candidate) <= level - 1e-4 * length * promised:
             return candidate
         length /= 2
     return theta

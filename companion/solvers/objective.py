@@ -37,6 +37,8 @@ class Objective:
     `gradient` and `hessian` are those of the smooth part: everything but the L1 term.
     """
 
+    blur = 0.0  # any error in `value` beyond ordinary rounding
+
     def __init__(
         self,
         X: Matrix,
@@ -102,6 +104,7 @@ class Objective:
 
         # Both products are taken of one slab before the next, so X is fetched from memory once.
         def visit(slab: Slab) -> Array:
+            """The slab's part of the gradient, followed by its part of the loss."""
             losses, errors = slab.likelihood.loss_and_residual(slab.design.times(blocks))
             residual[:, slab.rows] = errors
             errors *= slab.weight

@@ -9,6 +9,7 @@ from companion.mathematics.cholesky import factorise
 from companion.mathematics.likelihoods import variance
 from companion.solvers.objective import Objective
 from companion.solvers.slabs import Slab
+from companion.solvers.subsample import sum_over_sample
 
 Preconditioner = Callable[[Array], Array]  # v ↦ M⁻¹v, where M is a rough guess at the Hessian
 
@@ -55,22 +56,25 @@ def by_diagonal(objective: Objective, theta: Array) -> Preconditioner:
 
 
 def by_hessian(
-    objective: Objective, theta: Array, thin: Callable[[Slab], Slab] = lambda slab: slab
+    objective: Objective, theta: Array, sample_size: int | None = None
 ) -> tuple[Preconditioner, Array]:
     """Solve with the Hessian, or with each class's own block of it. This undoes correlation too.
 
-    Also returned: the columns left out, because in these rows they are zero or depend on others.
+    It comes from all rows, or from a sample of them. Also returned: the columns left out, because
+    in these rows they are zero or depend on others.
     """
     (n_scores, size), centre = objective.shape, objective.likelihood.centre
     residual, is_split = objective.at(theta).residual, splits_classes(objective)
 
     def blocks_of(slab: Slab) -> Array:
-        slab = thin(slab)
         if is_split:
             return np.array([slab.design.gram(c) for c in slab.curvature(residual)])
         return slab.hessian(residual)[None]
 
-    blocks = objective.over_slabs(blocks_of)
+    if sample_size:
+        blocks = sum_over_sample(objective, residual, sample_size, blocks_of)
+    else:
+        blocks = objective.over_slabs(blocks_of)
     for block, l2 in zip(blocks, objective.penalty.l2.reshape(len(blocks), -1), strict=True):
         block.flat[:: len(l2) + 1] += l2
     factors = [factorise(block) for block in blocks]

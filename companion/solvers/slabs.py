@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from companion.mathematics.arrays import Array
 from companion.mathematics.likelihoods import Likelihood, variance
 from companion.solvers.design import Design
@@ -38,9 +40,11 @@ class Slab(NamedTuple):
         )
 
 
-def cut_into_slabs(design: Design, likelihood: Likelihood, weight: Array) -> list[Slab]:
-    """All the rows, in order. Nothing is copied."""
-    runs = design.slabs(likelihood.n_scores)
+def cut_into_slabs(
+    design: Design, likelihood: Likelihood, weight: Array, most: float = np.inf
+) -> list[Slab]:
+    """All the rows, in order, in about ``most`` slabs or fewer. X is not copied."""
+    runs = design.slabs(likelihood.n_scores, most)
     if weight.strides == (0,):  # equal weights, stored once: all slabs can share one short array
         shared = weight[runs[0][0]].copy()
         return [

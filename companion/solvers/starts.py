@@ -17,8 +17,8 @@ def discriminant(objective: Objective) -> Array:
     """Linear discriminant analysis: Newton's first step from the null model, stretched.
 
     That step is a least-squares fit, and it falls short because p(1 − p) is about to shrink. If the
-    fit explains a share R² of the labels' variance, then 1/(1 − R²) times the step is the answer
-    for normally distributed classes. R² is just stepᵀ·H·step.
+    fit explains a share R² of the labels' variance, then 1/(1 − R²) times its slopes are right for
+    two normal classes with one covariance. R² is just stepᵀ·H·step. Softmax uses its mean.
     """
     null = objective.null_model()
     gradient, value = objective.gradient(null), objective.value(null)
@@ -29,6 +29,7 @@ def discriminant(objective: Objective) -> Array:
     else:
         step = -factorise(objective.hessian(null)).solve(gradient)
         explained = -step.dot(gradient)
+    # The stretch is limited, since on nearly separated data it would be huge.
     theta = null + step / max(1 - explained / (objective.likelihood.n_classes - 1), 0.25)
     return theta if objective.value(theta) < value else null
 

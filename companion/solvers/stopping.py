@@ -51,7 +51,7 @@ class NewtonRule:
         # With no penalty, on separated data, J and the decrement shrink together for ever. So the
         # floor then stays where the first value of J put it.
         if not self.decrements or value > self.objective.at(theta).loss:
-            self.floor = NO_DIGITS_LEFT * value
+            self.floor = NO_DIGITS_LEFT * value + self.objective.blur**2
         self.decrements.append(max(decrement, TINY))
         if decrement <= self.floor:
             return line_search(self.objective, theta, step, decrement)

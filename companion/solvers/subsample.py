@@ -10,13 +10,14 @@ import numpy as np
 
 from companion.mathematics.arrays import Array
 from companion.solvers.objective import Objective
-from companion.solvers.slabs import Slab
+from companion.solvers.slabs import Slab, cut_into_slabs
+from companion.solvers.threads import share_out
 
 
 def sample_by_class(objective: Objective, size: int) -> Objective:
     """About ``size`` rows, shared equally among the classes, so that a rare class is kept whole."""
     rate = size / len(objective.class_shares) / objective.class_shares
-    draws, rows, weights = uniform_draws(objective), [], []
+    draws, rows, weights = uniform_draws(objective.slabs), [], []
     for slab in objective.slabs:
         kept, weight = keep(slab, rate.take(slab.likelihood.y) * slab.weight, draws)
         rows.append(slab.among_all(kept))
@@ -24,20 +25,28 @@ def sample_by_class(objective: Objective, size: int) -> Objective:
     return objective.rows(np.concatenate(rows), np.concatenate(weights))
 
 
-def thin_by_curvature(objective: Objective, theta: Array, size: int) -> Callable[[Slab], Slab]:
-    """A function that thins the slabs to about ``size`` rows in all.
+def sum_over_sample(
+    objective: Objective, residual: Array, size: int, task: Callable[[Slab], Array]
+) -> Array:
+    """Estimate the task's sum over the slabs from about ``size`` rows, gathered a slab at a time.
 
-    It keeps mostly rows near the boundary, since they make up most of the Hessian.
+    They are mostly rows near the boundary, since those make up most of the Hessian.
     """
-    residual, draws = objective.at(theta).residual, uniform_draws(objective)
-    total = sum(slab.curvature(residual).sum() for slab in objective.slabs)
-    rate = size / max(total, 1e-300)
-    return lambda slab: slab.subset(*keep(slab, rate * slab.curvature(residual).sum(axis=0), draws))
+    rate = size / max(sum(slab.curvature(residual).sum() for slab in objective.slabs), 1e-300)
+    # Only the rows that are kept need fit the cache, so these slabs can be longer.
+    slabs = cut_into_slabs(objective.design, objective.likelihood, objective.weight, size / 4096)
+    draws = uniform_draws(slabs)
+
+    def thinned(slab: Slab) -> Slab:
+        return slab.subset(*keep(slab, rate * slab.curvature(residual).sum(axis=0), draws))
+
+    return share_out(lambda slab: task(thinned(slab)), slabs)
 
 
-def uniform_draws(objective: Objective) -> Array:
+def uniform_draws(slabs: list[Slab]) -> Array:
     """Enough for one slab, since all can use the same. A sample of a sample gets different ones."""
-    return np.random.default_rng(len(objective.weight)).random(len(objective.slabs[0].weight))
+    n = sum(len(slab.weight) for slab in slabs)
+    return np.random.default_rng(n).random(len(slabs[0].weight))
 
 
 def keep(slab: Slab, chance: Array, draws: Array) -> tuple[Array, Array]:

@@ -32,16 +32,15 @@ def share_out(
         return task(items[0])
 
     def work(hand: Sequence[Item]) -> Answer:
-        return reduce(combine, map(task, hand))
+        token = thread_count.set(1)  # everyone is busy, so a hand is not shared out again
+        try:
+            return reduce(combine, map(task, hand))
+        finally:
+            thread_count.reset(token)
 
     size, helpers = ceil(len(items) / thread_count.get()), _helpers(os.getpid())
     theirs = [helpers.submit(work, items[i : i + size]) for i in range(size, len(items), size)]
-    token = thread_count.set(1)  # the helpers are busy, so our own hand is not shared out again
-    try:
-        ours = work(items[:size])
-    finally:
-        thread_count.reset(token)
-    return reduce(combine, (answer.result() for answer in theirs), ours)
+    return reduce(combine, (answer.result() for answer in theirs), work(items[:size]))
 
 
 def even_slices(n: int, pieces: float) -> list[slice]:

@@ -134,6 +134,16 @@ def test_firth_on_quasi_separation():
     assert_allclose(estimates(model), [-0.9555114, 3.7887248], atol=1e-7)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_firth_converges_on_nearly_dependent_columns(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(300, 3))
+    labels = X.sum(axis=1) + rng.logistic(size=300) > 0
+    mixed = np.c_[X[:, :2], X[:, 0] + 1e-5 * X[:, 2]]  # Firth's fit does not depend on the basis
+    expected = fit(X, labels, firth=True).predict_proba(X)
+    assert_allclose(fit(mixed, labels, firth=True).predict_proba(mixed), expected, atol=1e-5)
+
+
 def test_firth_for_softmax_adds_a_half_to_each_cell():
     model = fit(x3, np.repeat([0, 1, 2, 0, 1], [4, 2, 1, 2, 5]), firth=True)
     assert_allclose(model.predict_proba([[0], [1]]) * 8.5, [[4.5, 2.5, 1.5], [2.5, 5.5, 0.5]])

@@ -91,6 +91,27 @@ def test_nan_in_sparse_input():
         LogisticRegression().fit(sparse.csc_matrix(with_dose(np.nan)), Y)
 
 
+@pytest.mark.parametrize("l1", [0, 10], ids=["weights in use", "weights of 0"])
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize(("value", "cause"), [(np.nan, "NaN"), (-np.inf, "infinity")])
+def test_predictions_refuse_values_that_are_not_finite(l1, order, value, cause):
+    rng = np.random.default_rng(0)
+    rows = np.array(rng.normal(size=(50, 3)), order=order)
+    model = LogisticRegression(l1=l1).fit(rows, rng.integers(2, size=50))
+    rows[7, 1] = value
+    with pytest.raises(ValueError, match=f"{cause}.* column 'x1'"):
+        model.predict_proba(rows)
+
+
+def test_a_refit_on_an_array_forgets_the_column_names():
+    rng = np.random.default_rng(0)
+    rows, labels = rng.normal(size=(50, 3)), rng.integers(2, size=50)
+    model = LogisticRegression().fit(pd.DataFrame(rows[:, :2], columns=["a", "b"]), labels)
+    model.fit(rows, labels)
+    assert model.n_features_in_ == 3
+    assert not hasattr(model, "feature_names_in_")
+
+
 def test_scores_that_overflow_are_refused():
     model = LogisticRegression(l2=1e-3).fit([[0], [0.1]], [0, 1])
     with pytest.raises(ValueError, match="overflow"):

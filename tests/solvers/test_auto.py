@@ -7,11 +7,14 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.special import expit
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from companion import LogisticRegression, SeparationWarning, regularization_path
+from companion import LogisticRegression, SeparationWarning
+from companion.solvers import Objective, auto, subsample
+from companion.solvers.starts import discriminant
 from tests.models.optimality import assert_optimal
 
-N = 40_000
+N = 70_000
 
 
 def awkward(kind, n_classes):
@@ -104,16 +107,36 @@ def test_a_hessian_over_the_limit_is_avoided_or_refused():
             model.fit(X, y)
 
 
-@pytest.mark.parametrize("n_classes", [2, 3])
-def test_a_path_is_the_separate_fits_in_the_order_given(n_classes):
+def test_the_tests_above_are_large_enough_for_samples(monkeypatch):
+    sizes = []
+    monkeypatch.setattr(subsample, "keep", counting(subsample.keep, sizes))
+    X, y, _ = awkward("sorted", 2)
+    auto(Objective(X, y), max_iter=1)
+    assert len(sizes) >= 4  # two slabs for the start, and two for the Hessian
+    assert 1000 < sum(sizes) < N / 2
+
+
+def counting(keep, sizes):
+    def counted(*arguments):
+        kept, weight = keep(*arguments)
+        sizes.append(len(kept))
+        return kept, weight
+
+    return counted
+
+
+def test_the_stretched_first_step_is_linear_discriminant_analysis():
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(80, 300)) * rng.uniform(0.5, 3, 300) + 10
-    y, weight = np.arange(80) % n_classes, rng.uniform(0.5, 2, 80)
-    l1 = rng.permutation(np.geomspace(0.5, 0.01, 25))
-    path = regularization_path(X, y, l1=l1, l2=0.01, sample_weight=weight)
-    assert path.coef.shape == ((25, 300) if n_classes == 2 else (25, 3, 300))
-    for strength, coef, intercept in zip(path.l1, path.coef, path.intercept, strict=True):
-        model = LogisticRegression(l1=strength, l2=0.01).fit(X, y, weight)
-        assert_allclose(coef.ravel(), model.coef_.ravel(), atol=1e-5)
-        assert_allclose(intercept, model.intercept_.squeeze(), atol=1e-4)
-        assert ((coef == 0).ravel() == (model.coef_ == 0).ravel()).all()
+    y = rng.random(500) < 0.4
+    X = rng.normal(size=(500, 4)) @ rng.normal(size=(4, 4)) + np.outer(y, [0.5, 0, -0.3, 0.2])
+    expected = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y).coef_[0]
+    assert_allclose(discriminant(Objective(X, y))[1:], expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("share_filled", [0.03, 0.5])
+def test_sparse_and_dense_input_give_the_same_standard_errors(share_filled):
+    rng = np.random.default_rng(0)
+    X = sparse.random_array((30_000, 40), density=share_filled, rng=rng, format="csr")
+    y = rng.random(30_000) < expit(X @ rng.normal(size=40) / 2)
+    tables = [LogisticRegression().fit(Z, y).summary().table for Z in (X, X.toarray())]
+    assert_allclose(tables[0].iloc[:, :2], tables[1].iloc[:, :2], rtol=1e-6)
