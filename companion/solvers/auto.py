@@ -57,17 +57,24 @@ def auto(
         return (proximal_newton if has_l1 else newton)(objective, start, max_iter, tol, trace)
 
     run = Run(objective, start, trace)
+    first_value = objective.value(run.theta)
     # A longer memory saves steps, but should cost little beside a pass over the data.
     memory = min(max(objective.design.n_entries // (30 * len(run.theta)), 10), 50)
     for precondition, patience, is_diagonal in guesses(objective, run):
         budget = max_iter - run.n_iter
         stage = lbfgs(objective, run.theta, budget, tol, trace, precondition, patience, memory)
         run.include(stage)
-        # A diagonal can hide a nearly flat direction, so there the L2 penalty must vouch for θ.
-        # The last θ that was evaluated is only one tiny step behind, and costs no new pass.
-        last = objective.last.theta
-        if stage.converged and (not is_diagonal or gap_bound(objective, last) <= 1e-8):
-            return run.result(converged=True)
+        # One wild step can shrink all of L-BFGS's later ones, so ask for a second opinion. A
+        # diagonal can hide a nearly flat direction, so there the L2 penalty must give it.
+        if stage.converged:
+            last = objective.last.theta  # one tiny step behind, and it costs no new pass
+            gradient = objective.gradient(last)
+            if is_diagonal:
+                is_close = gap_bound(objective, last) <= 1e-8
+            else:
+                is_close = gradient @ precondition(gradient) <= max(1e-8, 1e4 * tol**2) * first_value
+            if is_close:
+                return run.result(converged=True)
     finish = newton if wants_hessian(objective, n_scores * size) else newton_cg
     stage = finish(objective, run.theta, max_iter - run.n_iter, tol, trace)
     run.include(stage)
