@@ -75,8 +75,12 @@ def by_hessian(
         blocks = sum_over_sample(objective, residual, sample_size, blocks_of)
     else:
         blocks = objective.over_slabs(blocks_of)
-    for block, l2 in zip(blocks, objective.penalty.l2.reshape(len(blocks), -1), strict=True):
-        block.flat[:: len(l2) + 1] += l2
+    # One class can have next to no curvature in a column. Dividing the other classes' rounding
+    # errors by that would give a wild step, so it gets a trace of theirs.
+    trace = 1e-15 * blocks.diagonal(axis1=1, axis2=2).reshape(n_scores, size).max(axis=0)
+    ridge = objective.penalty.l2.reshape(n_scores, size) + trace
+    for block, extra in zip(blocks, ridge.reshape(len(blocks), -1), strict=True):
+        block.flat[:: len(extra) + 1] += extra
     factors = [factorise(block) for block in blocks]
     counts = np.bincount(np.concatenate([f.kept % size for f in factors]), minlength=size)
     left_out = np.flatnonzero(counts[1:] < max(n_scores - 1, 1))
