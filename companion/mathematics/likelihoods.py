@@ -16,11 +16,15 @@ import numpy as np
 from companion.mathematics.arrays import Array
 from companion.mathematics.losses import logistic, softmax_loss_and_residual
 
+# A row that is badly wrong still pulls, so it must keep some curvature, or Newton's method would
+# not know how far to move it. In a Hessian, its own class has at least this probability.
+LEAST_CHANCE = 1e-12
+
 
 def variance(residual: Array) -> Array:
     """p(1 − p): the second derivative of the loss in each score. |p − y| is p or 1 − p."""
     size = np.abs(residual)
-    return size * (1 - size)
+    return size * (1 + LEAST_CHANCE - size)
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,7 @@ class Multinomial(Observations):
     def probabilities(self, residual: Array) -> Array:
         """The probability that goes with each score."""
         p = residual.copy()
-        p.ravel()[self._observed] += 1
+        p.ravel()[self._observed] = 1 + (1 - LEAST_CHANCE) * residual.take(self._observed)
         return p
 
     def curvature(self, residual: Array) -> Callable[[Array], Array]:

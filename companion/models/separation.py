@@ -17,6 +17,7 @@ from companion.models.existence import information_at, proves_existence
 from companion.models.fitting import pose
 from companion.models.inputs import quote, read_data
 from companion.solvers import Objective, auto
+from companion.solvers.design import design_for
 
 TOLERANCE = 1e-7
 """Margins smaller than this count as 0, when columns have typical size 1 and each |wⱼ| ≤ 1."""
@@ -122,25 +123,41 @@ def solve_programme(
     one_hot = np.eye(objective.likelihood.n_classes)[:, -n_scores:]  # binary: class 0 scores 0
     row, rival = np.nonzero(y[rows, None] != np.arange(len(one_hot)))
     X = sparse.hstack([np.ones((len(rows), 1)), sparse.csr_array(objective.design.rows(rows).X)])
-    X = sparse.csr_array(X.multiply(1 / scale))[row]
+    shrink = shrinkage(objective, scale)
+    X = sparse.csr_array(X.multiply(1 / scale).multiply(shrink[rows, None]))[row]
     signs = one_hot[y[rows][row]] - one_hot[rival]
     margins = sparse.hstack([X.multiply(signs[:, [k]]) for k in range(n_scores)])
-    total = objective.design.transpose_times((len(one_hot) * one_hot[y] - one_hot.sum(axis=0)).T)
+    leads = len(one_hot) * one_hot[y] - one_hot.sum(axis=0)
+    total = objective.design.transpose_times(leads.T * shrink)
     gain = np.zeros(n_scores * size) if complete else (total / scale).ravel()
     # The unknowns are θ⁺, θ⁻ and the least margin, with θ = θ⁺ − θ⁻. A tiny price on each |θⱼ|
     # keeps out the columns that add nothing.
     price = 0 if complete else 10 * TOLERANCE
     limit = np.tile(np.append(np.inf, np.ones(size - 1)), 2 * n_scores)
-    solution = linprog(
-        np.concatenate([price - gain, price + gain, [-1]]),
-        A_ub=sparse.hstack([-margins, margins, np.ones((len(row), 1))]),
-        b_ub=np.zeros(len(row)),
-        bounds=np.column_stack([np.zeros(len(limit) + 1), np.append(limit, float(complete))]),
-    )
-    if not solution.success:
-        raise RuntimeError(f"The test for separation failed ({solution.message}). Use l2 > 0.")
-    plus, minus = solution.x[:-1].reshape(2, -1)
-    return plus - minus, solution.x[-1]
+    # On nearly dependent columns the solver can go round in circles over negligible gains. It is
+    # then stopped, and asked again with every gain made smaller.
+    for worth in (gain, gain / 1000):
+        solution = linprog(
+            np.concatenate([price - worth, price + worth, [-1]]),
+            A_ub=sparse.hstack([-margins, margins, np.ones((len(row), 1))]),
+            b_ub=np.zeros(len(row)),
+            bounds=np.column_stack([np.zeros(len(limit) + 1), np.append(limit, float(complete))]),
+            options={"maxiter": 10 * len(limit) + len(row)},
+        )
+        if solution.success:
+            plus, minus = solution.x[:-1].reshape(2, -1)
+            return plus - minus, solution.x[-1]
+    raise RuntimeError(f"The test for separation failed ({solution.message}). Use l2 > 0.")
+
+
+def shrinkage(objective: Objective, scale: Array) -> Array:
+    """A factor for each row that brings outliers down to 100 times the typical size.
+
+    It changes the sign of no margin. Without it, the programme's solver can fail or never end.
+    """
+    mean_size = np.append(0, 1 / scale[1:])[None] / len(scale)
+    sizes = [design_for(abs(slab.design.X)).times(mean_size)[0] for slab in objective.slabs]
+    return 1 / np.maximum(np.concatenate(sizes) / 100, 1)
 
 
 def smallest_margins(objective: Objective, theta: Array) -> Array:

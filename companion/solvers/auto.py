@@ -64,17 +64,20 @@ def auto(
         budget = max_iter - run.n_iter
         stage = lbfgs(objective, run.theta, budget, tol, trace, precondition, patience, memory)
         run.include(stage)
+        if not stage.converged:
+            continue
         # One wild step can shrink all of L-BFGS's later ones, so ask for a second opinion. A
         # diagonal can hide a nearly flat direction, so there the L2 penalty must give it.
-        if stage.converged:
-            last = objective.last.theta  # one tiny step behind, and it costs no new pass
-            gradient = objective.gradient(last)
-            if is_diagonal:
-                is_close = gap_bound(objective, last) <= 1e-8
-            else:
-                is_close = gradient @ precondition(gradient) <= max(1e-8, 1e4 * tol**2) * first_value
-            if is_close:
-                return run.result(converged=True)
+        last = objective.last.theta  # one tiny step behind, and it costs no new pass
+        gradient = objective.gradient(last)
+        if is_diagonal:
+            agrees = gap_bound(objective, last) <= 1e-8
+        else:
+            agrees = (
+                float(gradient @ precondition(gradient)) <= max(1e-8, 1e4 * tol**2) * first_value
+            )
+        if agrees:
+            return run.result(converged=True)
     finish = newton if wants_hessian(objective, n_scores * size) else newton_cg
     stage = finish(objective, run.theta, max_iter - run.n_iter, tol, trace)
     run.include(stage)

@@ -18,6 +18,8 @@ def promised_decrease(objective: Objective, theta: Array, step: Array) -> float:
 def line_search(objective: Objective, theta: Array, step: Array, promised: float) -> Array:
     """Halve the step until J falls by a small share of what was promised (Armijo's rule)."""
     level, length = objective.value(theta) * (1 + ROUNDING) + objective.blur, 1.0
+    while 1e-4 * length * promised > level > 0:  # J cannot fall below 0, so do not even try
+        length /= 2
     for _ in range(200):
         candidate = theta + length * step
         if objective.value(candidate) <= level - 1e-4 * length * promised:
