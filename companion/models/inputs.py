@@ -11,7 +11,12 @@ from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 
 from companion.mathematics.arrays import Array
-from companion.mathematics.metrics.inputs import check_same_rows, column, distinct_labels, numbers
+from companion.mathematics.metrics.inputs import (
+    check_same_rows,
+    column,
+    distinct_labels,
+    read_weights,
+)
 from companion.solvers.design import Design, Matrix, design_for
 from companion.solvers.threads import share_out
 
@@ -155,16 +160,12 @@ def read_labels(X: Any, n: int, y: Any, sample_weight: Any, class_weight: Any) -
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
     labels = column(y, "y") if np.asarray(y).ndim == 1 else column_or_1d(y, warn=True)
-    weight = None
-    if sample_weight is not None:
-        weight = numbers(column(sample_weight, "sample_weight"), "sample_weight")
+    weight = None if sample_weight is None else read_weights(sample_weight)
     check_same_rows(
         X=X if hasattr(X, "iloc") else range(n),
         y=y if hasattr(y, "iloc") else labels,
         sample_weight=sample_weight if hasattr(sample_weight, "iloc") else weight,
     )
-    if weight is not None and (weight < 0).any():
-        raise ValueError("sample_weight holds a negative weight. Weights count repeated rows.")
     classes, codes = _encode(labels)
     if class_weight is not None:
         by_class = _class_weights(class_weight, classes, np.bincount(codes, weight))

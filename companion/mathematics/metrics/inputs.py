@@ -34,13 +34,19 @@ def read_rows(
     y, values = column(y, "y"), _as_array(values)
     if sample_weight is None:
         return y, values, None
-    weight = numbers(column(sample_weight, "sample_weight"), "sample_weight")
-    if np.any(weight < 0):
-        raise ValueError("sample_weight holds a negative weight.")
-    if not weight.any():
-        raise ValueError("Every sample_weight is zero, which leaves no rows.")
+    weight = read_weights(sample_weight)
     present = weight > 0
     return y[present], values[present], weight[present]
+
+
+def read_weights(sample_weight: ArrayLike) -> Array:
+    """One finite weight per row: none negative, and not all zero."""
+    weight = numbers(column(sample_weight, "sample_weight"), "sample_weight")
+    if np.any(weight < 0):
+        raise ValueError("sample_weight holds a negative weight. Weights count repeated rows.")
+    if not weight.any():
+        raise ValueError("Every sample_weight is zero, which leaves no rows.")
+    return weight
 
 
 def read_scores(
