@@ -22,8 +22,8 @@ LEAST_CHANCE = 1e-12
 
 
 def variance(residual: Array) -> Array:
-    """p(1 − p): the second derivative of the loss in each score. |p − y| is p or 1 − p."""
-    size = np.abs(residual)
+    """p(1 − p), the second derivative of the loss in each score, kept up by `LEAST_CHANCE`."""
+    size = np.abs(residual)  # this is p or 1 − p
     return size * (1 + LEAST_CHANCE - size)
 
 
@@ -108,7 +108,7 @@ class Multinomial(Observations):
         return scores.take(self._observed) - scores
 
     def probabilities(self, residual: Array) -> Array:
-        """The probability that goes with each score."""
+        """The probability that goes with each score: for a row's own, at least `LEAST_CHANCE`."""
         p = residual.copy()
         p.ravel()[self._observed] = 1 + (1 - LEAST_CHANCE) * residual.take(self._observed)
         return p

@@ -118,7 +118,7 @@ def _is_plain_table(X: Any) -> bool:
     """Whether X is an array or a DataFrame that has rows and columns of NumPy's real numbers."""
     if type(X) is np.ndarray:
         dtypes = {X.dtype}
-    elif isinstance(X, pd.DataFrame):
+    elif isinstance(X, pd.DataFrame) and X.columns.is_unique:
         dtypes = set(X.dtypes.to_numpy())
     else:
         return False
@@ -193,6 +193,8 @@ def _encode(labels: Array) -> tuple[Array, Array]:
             "To fit proportions, give each row once per class, with counts as sample_weight."
         )
     classes = np.array(found, dtype=None if labels.dtype == object else labels.dtype)
+    if classes.tolist() != found:  # huge integers would have been rounded to floats
+        classes = np.array(found, dtype=object)
     if 2 <= len(classes) <= 8:  # a few comparisons are quicker than a search
         below = (labels >= label for label in classes[2:])
         return classes, sum(below, (labels >= classes[1]).view(np.uint8)).astype(np.intp)

@@ -5,7 +5,8 @@
 3. Otherwise run L-BFGS, preconditioned by a cheap guess at the Hessian. Whenever finishing at the
    present pace would cost more than a better guess, buy the better guess.
 
-Samples only suggest where to start and which way to step. The gradient always comes from all rows.
+The start does not count as an iteration. Samples only suggest where to start and which way to
+step. The gradient always comes from all rows.
 """
 
 from collections.abc import Iterator
@@ -57,31 +58,35 @@ def auto(
         return (proximal_newton if has_l1 else newton)(objective, start, max_iter, tol, trace)
 
     run = Run(objective, start, trace)
-    first_value = objective.value(run.theta)
+    # Far looser than the solver's own goal for the decrement, which is near 50·tol²·J.
+    goal = max(1e4 * tol**2, 1e-8) * objective.value(run.theta)
     # A longer memory saves steps, but should cost little beside a pass over the data.
     memory = min(max(objective.design.n_entries // (30 * len(run.theta)), 10), 50)
     for precondition, patience, is_diagonal in guesses(objective, run):
         budget = max_iter - run.n_iter
         stage = lbfgs(objective, run.theta, budget, tol, trace, precondition, patience, memory)
         run.include(stage)
-        if not stage.converged:
-            continue
-        # One wild step can shrink all of L-BFGS's later ones, so ask for a second opinion. A
-        # diagonal can hide a nearly flat direction, so there the L2 penalty must give it.
-        last = objective.last.theta  # one tiny step behind, and it costs no new pass
-        gradient = objective.gradient(last)
-        if is_diagonal:
-            agrees = gap_bound(objective, last) <= 1e-8
-        else:
-            agrees = (
-                float(gradient @ precondition(gradient)) <= max(1e-8, 1e4 * tol**2) * first_value
-            )
-        if agrees:
+        if stage.converged and seems_optimal(
+            objective, None if is_diagonal else precondition, goal
+        ):
             return run.result(converged=True)
     finish = newton if wants_hessian(objective, n_scores * size) else newton_cg
     stage = finish(objective, run.theta, max_iter - run.n_iter, tol, trace)
     run.include(stage)
     return run.result(stage.converged)
+
+
+def seems_optimal(objective: Objective, precondition: Preconditioner | None, goal: float) -> bool:
+    """A second opinion on L-BFGS, in which one wild step can shrink all the later ones.
+
+    It is the preconditioner's own decrement. A diagonal can hide a nearly flat direction, so pass
+    None for that, and the L2 penalty is asked instead.
+    """
+    theta = objective.last.theta  # one tiny step short of the answer, and it costs no new pass
+    if precondition is None:
+        return gap_bound(objective, theta) <= 1e-8
+    gradient = objective.gradient(theta)
+    return float(gradient @ precondition(gradient)) <= goal
 
 
 def guesses(objective: Objective, run: Run) -> Iterator[tuple[Preconditioner, float, bool]]:

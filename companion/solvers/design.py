@@ -37,9 +37,9 @@ class DenseDesign:
     def slabs(self, n_scores: int = 1, most: float = np.inf) -> list[tuple[slice, "DenseDesign"]]:
         """The rows in runs short enough for the cache. They are views, not copies."""
         n, d = self.X.shape
-        # Each slab has a cost of its own, so it keeps a fair number of rows however wide it is.
+        # Each slab has a cost of its own, so none is cut much shorter than these numbers of rows.
         for_scores = min(n * n_scores / SLAB_SCORES, n / 256)
-        for_entries = min(n * d / SLAB_ENTRIES, max(n / 2048, 2))
+        for_entries = min(n * d / SLAB_ENTRIES, max(n / 2048, 2))  # but two threads need two slabs
         runs = even_slices(n, min(max(for_scores, for_entries), most))
         return [(rows, DenseDesign(self.X[rows])) for rows in runs]
 
@@ -89,6 +89,7 @@ class DenseDesign:
         X = np.empty((len(index), self.X.shape[1]))
 
         def fetch(part: slice) -> int:
+            """Copy some rows, and count them. With any other mode, take would copy them twice."""
             return len(self.X.take(index[part], axis=0, out=X[part], mode="clip"))
 
         share_out(fetch, even_slices(len(X), X.size / SLAB_ENTRIES * 4))

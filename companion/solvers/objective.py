@@ -38,6 +38,7 @@ class Objective:
     """
 
     blur = 0.0  # any error in `value` beyond ordinary rounding
+    last: Point  # the latest pass over the data, which `at` keeps
 
     def __init__(
         self,
@@ -81,7 +82,7 @@ class Objective:
         return values.ravel()
 
     def null_model(self) -> Array:
-        """The best θ that has w = 0. Solvers start here."""
+        """The best θ that has w = 0. A solver starts here unless it has a better guess."""
         theta = np.zeros(self.shape)
         theta[:, 0] = self.likelihood.best_constant(self.class_shares)
         return theta.ravel()

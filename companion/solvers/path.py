@@ -52,7 +52,7 @@ def suits_stacks(objective: Objective) -> bool:
 
 
 def stack_size(objective: Objective) -> int:
-    """As many fits as the cache holds. With many rows: enough to share each pass over X among."""
+    """As many fits as the cache holds, or with many rows, enough to make a pass over X pay."""
     n, size = len(objective.weight), objective.shape[1]
     return max(min(2**17 // n, 2**19 // size**2), min(size, 25))
 

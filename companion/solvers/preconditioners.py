@@ -76,9 +76,9 @@ def by_hessian(
     else:
         blocks = objective.over_slabs(blocks_of)
     # One class can have next to no curvature in a column. Dividing the other classes' rounding
-    # errors by that would give a wild step, so it gets a trace of theirs.
-    trace = 1e-15 * blocks.diagonal(axis1=1, axis2=2).reshape(n_scores, size).max(axis=0)
-    ridge = objective.penalty.l2.reshape(n_scores, size) + trace
+    # errors by that would give a wild step, so it gets a tiny share of theirs.
+    floor = 1e-15 * blocks.diagonal(axis1=1, axis2=2).reshape(n_scores, size).max(axis=0)
+    ridge = objective.penalty.l2.reshape(n_scores, size) + floor
     for block, extra in zip(blocks, ridge.reshape(len(blocks), -1), strict=True):
         block.flat[:: len(extra) + 1] += extra
     factors = [factorise(block) for block in blocks]

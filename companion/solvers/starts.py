@@ -12,13 +12,15 @@ from companion.solvers.objective import Objective
 from companion.solvers.result import Result
 from companion.solvers.subsample import sample_by_class
 
+MOST_STRETCH = 4  # on nearly separated data, 1/(1 − R²) would be huge
+
 
 def discriminant(objective: Objective) -> Array:
-    """Linear discriminant analysis: Newton's first step from the null model, stretched.
+    """Linear discriminant analysis, from Newton's first step away from the null model.
 
-    That step is a least-squares fit, and it falls short because p(1 − p) is about to shrink. If the
-    fit explains a share R² of the labels' variance, then 1/(1 − R²) times its slopes are right for
-    two normal classes with one covariance. R² is just stepᵀ·H·step. Softmax uses its mean.
+    With no penalty that step is a least-squares fit, which explains the share R² = stepᵀ·H·step of
+    the labels' variance. For two normal classes with one covariance, the right weights are
+    1/(1 − R²) times the step's. For K classes, R²/(K − 1) serves as a rough stand-in.
     """
     null = objective.null_model()
     gradient, value = objective.gradient(null), objective.value(null)
@@ -29,9 +31,22 @@ def discriminant(objective: Objective) -> Array:
     else:
         step = -factorise(objective.hessian(null)).solve(gradient)
         explained = -step.dot(gradient)
-    # The stretch is limited, since on nearly separated data it would be huge.
-    theta = null + step / max(1 - explained / (objective.likelihood.n_classes - 1), 0.25)
+    step.reshape(objective.shape)[:, 0] -= halfway_scores(objective, step, gradient)
+    theta = null + step / max(1 - explained / (len(objective.class_shares) - 1), 1 / MOST_STRETCH)
     return theta if objective.value(theta) < value else null
+
+
+def halfway_scores(objective: Objective, step: Array, gradient: Array) -> Array:
+    """What the step adds to the scores halfway between the classes, where it should add nothing.
+
+    Two normal classes are equally dense there, so the odds are still those of the null model.
+    """
+    shares = objective.class_shares
+    if len(shares) == 2:  # the classes' mean scores change by g·step/share₀ and −g·step/share₁
+        return gradient.dot(step) * (1 / shares[0] - 1 / shares[1]) / 2
+    # For softmax: halfway between the mean of each class and that of all the rows.
+    blocks = step.reshape(objective.shape)
+    return (gradient.reshape(objective.shape) * (shares @ blocks - blocks)).sum(axis=1) / shares / 2
 
 
 def warm_start(objective: Objective, size: int, solve: Callable[..., Result]) -> Array | None:

@@ -56,7 +56,7 @@ class NewtonRule:
         if decrement <= self.floor:
             return line_search(self.objective, theta, step, decrement)
         tol = self.tol / self.share_left()
-        if exact:  # such a step leaves an error of about its own square
+        if exact:  # such a step leaves an error of about its own square: here, tol/9
             tol = max(tol, sqrt(self.tol) / 3)
         # The decrement is a mean square of the rows' changes, about 1/20 of the worst row's.
         self.goal = tol**2 * value / 20
@@ -81,9 +81,9 @@ class NewtonRule:
             change = sizes(slab, step)
             if change.max() <= tol:
                 return True
-            rows = (change.max(axis=0) > tol).nonzero()[0]
+            rows = np.flatnonzero(~(change.max(axis=0) <= tol))  # written so that NaN fails too
             margins = sizes(slab.subset(rows, slab.weight[rows]), theta)
-            return len(rows) > 0 and (change[:, rows] / (1 + margins)).max() <= tol
+            return (change[:, rows] / (1 + margins)).max() <= tol
 
         return self.objective.over_slabs(holds_in, and_)
 

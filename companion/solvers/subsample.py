@@ -44,7 +44,10 @@ def sum_over_sample(
 
 
 def uniform_draws(slabs: list[Slab]) -> Array:
-    """Enough for one slab, since all can use the same. A sample of a sample gets different ones."""
+    """Enough for one slab. Reusing them in every slab changes no row's chance, and so adds no bias.
+
+    The seed is the number of rows, so that a sample of a sample gets different ones.
+    """
     n = sum(len(slab.weight) for slab in slabs)
     return np.random.default_rng(n).random(len(slabs[0].weight))
 

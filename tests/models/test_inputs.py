@@ -112,6 +112,12 @@ def test_a_refit_on_an_array_forgets_the_column_names():
     assert not hasattr(model, "feature_names_in_")
 
 
+def test_huge_integer_labels_stay_distinct():
+    labels = np.tile(np.array([1, 2**63 + 1, 2**63 + 2], dtype=object), 4)
+    model = LogisticRegression(l2=0.01).fit(np.tile(np.eye(3), (4, 1)), labels)
+    assert model.predict(np.eye(3)).tolist() == labels[:3].tolist()
+
+
 def test_scores_that_overflow_are_refused():
     model = LogisticRegression(l2=1e-3).fit([[0], [0.1]], [0, 1])
     with pytest.raises(ValueError, match="overflow"):

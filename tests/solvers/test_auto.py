@@ -125,12 +125,23 @@ def counting(keep, sizes):
     return counted
 
 
-def test_the_stretched_first_step_is_linear_discriminant_analysis():
+@pytest.mark.parametrize("share", [0.5, 0.05, 0.9])
+def test_the_stretched_first_step_is_linear_discriminant_analysis(share):
     rng = np.random.default_rng(0)
-    y = rng.random(500) < 0.4
+    y = rng.random(500) < share
     X = rng.normal(size=(500, 4)) @ rng.normal(size=(4, 4)) + np.outer(y, [0.5, 0, -0.3, 0.2])
-    expected = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y).coef_[0]
-    assert_allclose(discriminant(Objective(X, y))[1:], expected, rtol=1e-9)
+    expected = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y)
+    theta = discriminant(Objective(X, y))
+    assert_allclose(theta, np.append(expected.intercept_, expected.coef_), rtol=1e-9)
+
+
+def test_the_softmax_start_is_near_the_optimum_when_classes_are_uneven():
+    rng = np.random.default_rng(0)
+    y = rng.choice(3, 3000, p=[0.8, 0.15, 0.05])
+    objective = Objective(rng.normal(size=(3000, 3)) + np.eye(3)[y], y)
+    null, start = objective.value(objective.null_model()), objective.value(discriminant(objective))
+    least = objective.value(auto(objective).theta)
+    assert start - least < 0.03 * (null - least)
 
 
 @pytest.mark.parametrize("share_filled", [0.03, 0.5])
