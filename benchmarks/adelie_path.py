@@ -16,7 +16,7 @@ from benchmarks.timing import ACCURACY, time_at_equal_accuracy
 
 
 def main() -> None:
-    saved = np.load(sys.argv[1])
+    saved = dict(np.load(sys.argv[1]))  # read now: forked processes would share the open file
     X, y, l1, l2 = np.asfortranarray(saved["X"]), saved["y"].astype(float), saved["l1"], saved["l2"]
     adelie.logger.logger.setLevel(logging.CRITICAL)
 
