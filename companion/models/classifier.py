@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from companion.mathematics.arrays import Array
 from companion.mathematics.links import log_sigmoid, log_softmax, softmax
-from companion.models.inputs import as_matrix, require_finite
+from companion.models.features import as_matrix, require_finite
 from companion.solvers.design import Matrix
 
 ROWS_AT_A_TIME = 2**13  # few enough for the steps of a softmax to stay in the cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from companion.mathematics.arrays import Array
 from companion.mathematics.cholesky import factorise, unit_scale
-from companion.models.inputs import quote
+from companion.models.features import quote
 
 NEGLIGIBLE = 1e-6  # a column with a smaller part in a dependence is there by rounding error
 

@@ -11,7 +11,8 @@ from sklearn.utils import Tags, get_tags
 from companion.mathematics.arrays import Array
 from companion.mathematics.links import log_sigmoid
 from companion.models.classifier import Classifier
-from companion.models.inputs import quote, read_features, read_labels
+from companion.models.features import quote, read_features
+from companion.models.inputs import read_labels
 from companion.models.linear import LogisticRegression
 from companion.models.separation import SeparationWarning
 from companion.solvers.design import Matrix

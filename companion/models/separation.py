@@ -14,8 +14,9 @@ from scipy import sparse
 from companion.mathematics.arrays import Array
 from companion.models.cores import own_threads
 from companion.models.existence import information_at, proves_existence
+from companion.models.features import quote
 from companion.models.fitting import pose
-from companion.models.inputs import quote, read_data
+from companion.models.inputs import read_data
 from companion.solvers import Objective, auto
 from companion.solvers.design import design_for
 
