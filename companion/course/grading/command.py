@@ -1,6 +1,8 @@
 """`companion assignments grade`. It imports what it needs only when it runs."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -50,6 +52,9 @@ def require_nbgrader() -> None:
 
 def _grade(arguments: argparse.Namespace) -> int:
     require_nbgrader()
+    # The libraries make many lasting objects. Spare the collector from searching them often.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     arguments.name = arguments.name.removesuffix(".ipynb")
     is_guess = _recall_options(arguments) or arguments.source_is_guess
     if arguments.memory < 1024:

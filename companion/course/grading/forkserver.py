@@ -20,7 +20,8 @@ NEW_MOUNTS, NEW_IPC, NEW_PIDS, NEW_NETWORK = 0x20000, 0x8000000, 0x20000000, 0x4
 NO_SUID, NO_DEVICES, BIND, RECURSIVE, PRIVATE = 2, 4, 0x1000, 0x4000, 0x40000
 SET_SECCOMP, FILTER_MODE, CAPABILITIES_VERSION = 22, 2, 0x20080522
 WARM_UP = (  # the last lines work only where libraries are allowed
-    "import companion.course.grading.runner, companion.datasets",
+    "import companion.course.grading.runner",
+    "from companion import datasets; datasets.load('penguins').dropna()",
     "import sympy; x = sympy.Symbol('x'); sympy.simplify(sympy.exp(x).diff(x) / (1 + x))",
     "import scipy.optimize, scipy.special, sklearn.linear_model",
     "from companion import LogisticRegression, metrics",
@@ -83,10 +84,12 @@ def reap() -> None:
 
 
 def main() -> None:
+    gc.disable()  # imports leave little to collect
     for code in WARM_UP:
         with suppress(Exception):
             exec(code, {})
     gc.freeze()  # or the collector would touch, and so copy, every page in every runner
+    gc.enable()
     requests = socket.socket(fileno=sys.stdin.fileno())
     while channels := socket.recv_fds(requests, 1, 1)[1]:
         if not os.fork():
