@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+import traceback
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from importlib.metadata import version
@@ -126,7 +127,10 @@ class Batch:
                 raise
             except Exception as error:
                 notebook, inputs = self.autograder.sanitized(work.cells), ""
-                result = replace(result, status="grader error", detail=repr(error)[:300])
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                # Not its message, which could quote what the student's code made of a hidden input.
+                detail = f"{type(error).__name__} in {Path(place.filename).name}:{place.lineno}."
+                result = replace(result, status="grader error", detail=detail)
             grading = {"status": work.status, "detail": work.detail, "inputs": inputs}
             notebook.metadata.grading = grading | {"student": student.identity.name}
             write_atomically(self.out / name, json.dumps(notebook))

@@ -1,5 +1,6 @@
 """The tests of one question, and the verdict on an answer."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,18 @@ class Case:
 
 
 @dataclass(frozen=True)
+class Diagnosis:
+    """Fixed sentences about a wrong answer: a known mistake's, a symptom's and a case's hint."""
+
+    mistake: str = ""
+    symptom: str = ""
+    hint: str = ""
+
+    def in_words(self, details: dict[str, Any]) -> str:
+        return " ".join(filter(None, [self.mistake, self.symptom.format(**details), self.hint]))
+
+
+@dataclass(frozen=True)
 class Suite:
     """Some cases, and for each known mistake its hint and its outcome on every case."""
 
@@ -64,32 +77,37 @@ class Suite:
                     return index
         return None
 
+    def diagnosis(self, outcomes: list[Outcome]) -> Diagnosis:
+        """What went wrong with outcomes of which some fail."""
+        first, mistake = self.failures(outcomes)[0], self.likely_mistake(outcomes)
+        case, outcome = self.cases[first], outcomes[first]
+        if mistake is not None:
+            raised = symptom(case, outcome) if outcome.error else ""
+            return Diagnosis(mistake=_(self.mistakes[mistake][0]), symptom=raised)
+        return Diagnosis(symptom=symptom(case, outcome), hint=_(case.hint) if case.hint else "")
+
     def advice(self, outcomes: list[Outcome]) -> str:
         """The likely mistake, or nothing if every case passes."""
-        failures = self.failures(outcomes)
-        if not failures:
+        if not (failures := self.failures(outcomes)):
             return ""
-        first, mistake = failures[0], self.likely_mistake(outcomes)
-        if mistake is not None:
-            return f"{_(self.mistakes[mistake][0])} {_raised(outcomes[first])}".strip()
-        case = self.cases[first]
-        return f"{_symptom(case, outcomes[first])} {_(case.hint) if case.hint else ''}".strip()
+        first = failures[0]
+        return self.diagnosis(outcomes).in_words(details(self.cases[first], outcomes[first]))
 
 
-def _raised(outcome: Outcome) -> str:
-    if not outcome.error:
-        return ""
-    return _("Your code raised {error}: {message}").format(
-        error=outcome.error, message=outcome.message
-    )
+def details(case: Case, outcome: Outcome) -> dict[str, Any]:
+    """What goes in the blanks of a symptom."""
+    blanks: dict[str, Any] = {"error": outcome.error, "message": outcome.message}
+    with suppress(ValueError):  # a ragged list has no shape
+        blanks.update(found=np.shape(outcome.value), expected=np.shape(case.expected))
+    return blanks
 
 
-def _symptom(case: Case, outcome: Outcome) -> str:
-    """What can be said of a wrong outcome that matches no known mistake."""
+def symptom(case: Case, outcome: Outcome) -> str:
+    """What can be said of a wrong outcome. It quotes nothing, and leaves blanks for `details`."""
     if outcome.error == "NotImplementedError":
         return _("Not answered yet: replace `raise NotImplementedError()` with your answer.")
     if outcome.error:
-        return _raised(outcome)
+        return _("Your code raised {error}: {message}")
     if outcome.value is None:
         return _("Your function returns nothing. Does it print its result, or lack a `return`?")
     if agree(outcome.value, case.expected, case.rtol, case.atol):
@@ -99,8 +117,7 @@ def _symptom(case: Case, outcome: Outcome) -> str:
     except (TypeError, ValueError, OverflowError):
         return _("The result is not the one expected. Check its form as well as its values.")
     if found.shape != expected.shape:
-        message = _("The result has shape {found}, but it should have shape {expected}.")
-        return message.format(found=found.shape, expected=expected.shape)
+        return _("The result has shape {found}, but it should have shape {expected}.")
     if not np.isfinite(found[np.isfinite(expected)]).all():
         return _("The result holds inf or nan. Look for an overflow, log(0) or a division by 0.")
     if np.allclose(-found, expected, case.rtol, case.atol):

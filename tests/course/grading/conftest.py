@@ -90,7 +90,7 @@ def no_running(monkeypatch):
         code = "\n".join(cell.source for cell in marking.cells)
         for question in marking.assignment.questions:
             is_solved = re.findall("return .*", question.solution)[0] in code
-            marking.marks[question.name] = Mark(question.points * is_solved, "", set())
+            marking.marks[question.name] = Mark(question.points * is_solved, "")
 
     monkeypatch.setattr(Marking, "run", run)
 

@@ -156,7 +156,7 @@ def test_a_mended_grader_grades_again(room, no_running, monkeypatch):
     def faulty(marking):
         mended(marking)
         if "An answer." in [cell.source for cell in marking.cells]:
-            marking.marks["loss"] = Mark(0, "", set())
+            marking.marks["loss"] = Mark(0, "")
 
     (code := room.folder / "package" / "marking.py").parent.mkdir()
     monkeypatch.setattr(batch, "PACKAGE", code.parent)
