@@ -16,6 +16,7 @@ from companion.course.grading.records import Records, Student
 from companion.course.grading.tables import Row, from_text, number, read_table
 
 FORMAT_1_PREFIX = "v1-"
+DELETE = "delete"  # as a status. A row that is merely missing may be missing from an old copy.
 
 
 def read_rows(content: bytes, path: Path) -> dict[str, Row]:
@@ -34,47 +35,98 @@ def read_rows(content: bytes, path: Path) -> dict[str, Row]:
 def take_in(rows: dict[str, Row], records: Records) -> None:
     """Turn the cells that were typed in into decisions."""
     seen: dict[str, str] = {}
+    unwanted = []
     for where, row in rows.items():
         if row.get("assignment", "").strip() not in ("", records.outline.name):
             raise CourseError(f"{where} is for {row['assignment']}, not {records.outline.name}.")
-        student, revision = _whose(row, records, where)
+        student, revision = _whose(row, rows, records, where)
+        edits, is_unwanted = _edits(row, student, revision), _says_delete(row)
+        if student.key in records.deleted:
+            if is_unwanted or not edits:
+                continue
+            records.students[student.key] = records.deleted.pop(student.key)  # lose no new typing
         if seen.setdefault(student.key, where) != where:
             raise CourseError(
                 f"{where}: {student.identity.name} already has a row ({seen[student.key]}). "
                 "Keep one or, for another student, empty the key and type their own id."
             )
-        shown, edits = student.as_shown(revision), {}
-        for column, text in editable(row).items():
-            taken = student.taken_in.get(f"{revision} {column}")
-            if _is_same(shown.get(column, ""), text) or taken == text:
-                continue
+        if is_unwanted and f"{revision} status" not in student.taken_in:
+            _require_deletable(student, revision, row, where)
+            student.taken_in[f"{revision} status"] = DELETE  # so an old copy cannot do it again
+            unwanted.append(student)
+        for column, text in edits.items():
             if "\ufffd" in column + text:
                 raise CourseError(f'{where} is not UTF-8. Save the file again as "CSV UTF-8".')
-            student.decide(column, text, student.version(column, shown))
-            edits[column] = student.taken_in[f"{revision} {column}"] = text
+            student.decide(column, text, student.version(column, student.as_shown(revision)))
+            student.taken_in[f"{revision} {column}"] = text
         if edits:
             drop_agreements(student, edits, records.outline)
+    for student in unwanted:
+        records.delete(student)
 
 
-def _whose(row: Row, records: Records, where: str) -> tuple[Student, int]:
+def _edits(row: Row, student: Student, revision: int) -> Row:
+    """The cells that differ from that revision, and that have not been taken in before."""
+    shown = student.as_shown(revision)
+    return {
+        column: text
+        for column, text in editable(row).items()
+        if not _is_same(shown.get(column, ""), text)
+        and student.taken_in.get(f"{revision} {column}") != text
+    }
+
+
+def _says_delete(row: Row) -> bool:
+    return row.get("status", "").strip().casefold() == DELETE
+
+
+def _require_deletable(student: Student, revision: int, row: Row, where: str) -> None:
+    """Only a row that was typed in can go, and only by a copy that shows all that it holds."""
+    shown = student.as_shown(revision)
+    if student.files:
+        reason = "handed in work"
+    elif any(
+        not any(_is_same(text, cells.get(column, "")) for cells in (row, shown))
+        for column, text in student.typed.items()
+    ):
+        reason = "has had something typed in since this copy was opened"
+    else:
+        return
+    raise CourseError(
+        f"{where}: {student.identity.name} {reason}, so the row was not deleted. "
+        "Empty its status, and run this again."
+    )
+
+
+def _is_since(deleted: Student, rows: dict[str, Row]) -> bool:
+    """Whether this copy of the gradebook was written after that student's row was deleted."""
+    revisions = [
+        (number(row.get("revision", "")), deleted.deleted_at.get(key, 0))
+        for row in rows.values()
+        if (key := row.get("key", "").strip().removeprefix(KEY_PREFIX))
+    ]
+    return not any(shown < since for shown, since in revisions)
+
+
+def _whose(row: Row, rows: dict[str, Row], records: Records, where: str) -> tuple[Student, int]:
     """The student of a row, and the revision that it shows: 0 if the row was typed in."""
-    key = row.get("key", "").strip()
-    if key.startswith((KEY_PREFIX, FORMAT_1_PREFIX)) and key[3:] in records.students:
-        student = records.students[key[3:]]
+    key, known = row.get("key", "").strip(), records.students | records.deleted
+    if key.startswith((KEY_PREFIX, FORMAT_1_PREFIX)) and key[3:] in known:
+        student = known[key[3:]]
     elif key:
         raise CourseError(
             f"{where}: the key {key!r} is not in this folder's records.json, or is from another "
             "version. Restore it or, in a row of your own, leave the key empty."
         )
     else:
-        student = _typed_in(row, records, where)
+        student = _typed_in(row, rows, records, where)
         if row.get("feedback") != student.page:  # else only its key was rubbed out
             return student, 0
     revision = "1" if key.startswith(FORMAT_1_PREFIX) else row.get("revision", "").strip()
     return student, int(revision) if revision.isdecimal() else len(student.revisions)
 
 
-def _typed_in(row: Row, records: Records, where: str) -> Student:
+def _typed_in(row: Row, rows: dict[str, Row], records: Records, where: str) -> Student:
     name, id_ = row.get("student", "").strip(), row.get("id", "").strip()
     if not (name or id_):
         raise CourseError(f"{where} has no student. Name one, or move that row to another file.")
@@ -83,6 +135,11 @@ def _typed_in(row: Row, records: Records, where: str) -> Student:
     identity = Identity(name or id_)
     if id_:
         identity = replace(identity, lms="typed", id=id_)  # so that namesakes get their own keys
+    if deleted := records.deleted.get(identity.key):
+        if not _is_since(deleted, rows):
+            return deleted
+        # It has been typed in afresh, so even the same cells are new.
+        deleted.taken_in = {k: v for k, v in deleted.taken_in.items() if not k.startswith("0 ")}
     for student in records.students.values():
         if id_ and id_ == student.typed.get("id", student.identity.id):
             return student

@@ -80,11 +80,14 @@ def _row(student: Student, outline: Outline) -> Row:
     row |= {"id": identity.id, "late": "yes" if identity.late else identity.time}
     row |= with_rubric_marks(typed, outline)
     row["total"] = _text(number(row["total"])) or row["total"]  # 39,5 goes on to other tables
+    detail = (
+        student.result.detail if student.files else "To remove this row, type delete in status."
+    )
     return row | {
         "student": identity.name,
         "max_score": _text(outline.points),
         "status": student.result.status,
-        "detail": " ".join([student.result.detail, *problems(student, row, outline)]).strip(),
+        "detail": " ".join([detail, *problems(student, row, outline)]).strip(),
         "max_total": _text(outline.points + sum(outline.written.values())),
         "overruled": "; ".join(f"{k} (was {v or 'empty'})" for k, v in student.overruled.items()),
         "set_aside": "; ".join(f"{column}: {text}" for column, text in student.set_aside),

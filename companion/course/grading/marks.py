@@ -59,6 +59,8 @@ class Marks:
             self.outline = records.outline
             # The records go first: a CSV that lags behind them is harmless.
             write_records(self.folder / "records.json", records)
+            for student in records.deleted.values():
+                self.page(student).unlink(missing_ok=True)
             rows = [student.row for student in records.students.values()]
             own = [name for name in headings if not name.startswith(("auto_", "written_"))]
             names = [*columns(records.outline), *own, *(name for row in rows for name in row)]
@@ -83,7 +85,8 @@ class Marks:
         students = self.decide({})
         with speaking(self.outline.language):
             pages = FeedbackPages(self.outline)
-            for student in map(students.__getitem__, students if keys is None else keys):
+            for key in students.keys() & (students if keys is None else keys):
+                student = students[key]
                 write_atomically(
                     self.page(student), pages.render(self.notebook(student), student.own_row)
                 )

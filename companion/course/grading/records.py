@@ -8,8 +8,9 @@ So a resubmission sets old marks aside without moving them, and a regrade cannot
 import json
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from companion.course.errors import CourseError
 from companion.course.folders import write_atomically
@@ -45,6 +46,7 @@ class Student:
     decisions: dict[str, Row] = field(default_factory=dict)  # column: version: text
     revisions: list[Row] = field(default_factory=list)  # what changed each time the row did
     taken_in: Row = field(default_factory=dict)  # "revision column": what was typed there
+    deleted_at: dict[str, int] = field(default_factory=dict)  # the other rows' revisions just after
     # These two are worked out from the rest.
     row: Row = field(default_factory=dict, init=False)
     overruled: Row = field(default_factory=dict, init=False)
@@ -110,6 +112,9 @@ class Records:
     outline: Outline
     options: Row = field(default_factory=dict)  # of the last grading, such as its source
     students: dict[str, Student] = field(default_factory=dict)
+    deleted: dict[str, Student] = field(
+        default_factory=dict
+    )  # an old CSV may still have their rows
 
     def find(self, identity: Identity) -> Student | None:
         """The student of this identity, who may so far be only a row that was typed in."""
@@ -123,13 +128,23 @@ class Records:
 
     def add(self, key: str, identity: Identity) -> Student:
         """A new student, whose page has a name that any system accepts and nobody else shares."""
+        if student := self.deleted.pop(key, None):  # its revisions still tell old copies from edits
+            self.students[key] = replace(student, identity=identity, decisions={}, deleted_at={})
+            return self.students[key]
         name = re.sub(r"[^\w ()-]", "_", identity.name)[:50].strip(" -")
         reserved = re.fullmatch(r"(?i)|con|prn|aux|nul|(com|lpt)\d|.*-[0-9a-f]{12}", name)
-        taken = {student.page.casefold() for student in self.students.values()}
+        taken = {student.page.casefold() for student in (self.students | self.deleted).values()}
         if name != identity.name or reserved or f"feedback/{name}.html".casefold() in taken:
             name = f"{name}-{key}"
         self.students[key] = Student(key, identity, page=f"feedback/{name}.html")
         return self.students[key]
+
+    def delete(self, student: Student) -> None:
+        """Put a row away. Every row gets a new revision, to tell later copies from older ones."""
+        for each in self.students.values():
+            each.revisions.append({})
+        self.deleted[student.key] = self.students.pop(student.key)
+        student.deleted_at = {key: len(other.revisions) for key, other in self.students.items()}
 
 
 def read_records(path: Path) -> Records:
@@ -137,13 +152,18 @@ def read_records(path: Path) -> Records:
         saved = json.loads(path.read_bytes())
         if saved["format"] != FORMAT:
             raise CourseError(f"{path} was written by another version of companion.")
-        students = {}
-        for key, student in saved["students"].items():
-            identity, result = Identity(**student["identity"]), Result(**student["result"])
-            students[key] = Student(**student | {"identity": identity, "result": result})
-        return Records(Outline.from_dict(saved["outline"]), saved["options"], students)
+        students, deleted = _students(saved["students"]), _students(saved.get("deleted", {}))
+        return Records(Outline.from_dict(saved["outline"]), saved["options"], students, deleted)
     except (ValueError, LookupError, TypeError) as error:
         raise CourseError(f"{path} is damaged ({error}). Restore it from a copy.") from error
+
+
+def _students(saved: dict[str, Any]) -> dict[str, Student]:
+    students = {}
+    for key, student in saved.items():
+        identity, result = Identity(**student["identity"]), Result(**student["result"])
+        students[key] = Student(**student | {"identity": identity, "result": result})
+    return students
 
 
 def write_records(path: Path, records: Records) -> None:
