@@ -8,13 +8,15 @@ import numpy as np
 
 from companion.mathematics.arrays import Array
 from companion.mathematics.columns import numbers
+from companion.models.careful import rough_steps
 from companion.models.cores import own_threads
 from companion.models.fitting import Settings, centred, pose
 from companion.models.inputs import Data, read_data
 from companion.models.linear import LogisticRegression
-from companion.models.penalised import columns_in_doubt, solve_carefully
+from companion.models.penalised import fit_and_search, solve_carefully, squares_if_large
 from companion.models.precision import has_large_offset, require_reachable, safe_mean_square
-from companion.solvers import Objective, Result
+from companion.models.tangles import apart_in_a_sample, drowned_columns, tangled_columns
+from companion.solvers import Objective, Result, auto
 from companion.solvers.fast.path import follow_path
 from companion.solvers.fast.slabs import in_slabs
 from companion.solvers.units import Units
@@ -85,18 +87,27 @@ def solve_all(objective: Objective, units: Units, data: Data, l1: Array, l2: Arr
     def penalised(k: int) -> Objective:
         return objective.with_penalty(*map(objective.per_parameter, units.strengths(l1[k], l2[k])))
 
-    weakest = int(safe_mean_square(l1, l2).argmin())
-    doubtful = columns_in_doubt(penalised(weakest), data, l1[weakest], l2[weakest])
+    least, doubtful = int(safe_mean_square(l1, l2).argmin()), np.arange(0)
+    weakest = penalised(least)
+    if (squares := squares_if_large(weakest, data, l1[least], l2[least])) is not None:
+        doubtful = drowned_columns(weakest, squares)
+        # A tangle would hold up every fit, so if one is likely, try the weakest alone first.
+        if not (len(doubtful) or apart_in_a_sample(weakest, weakest.null_model(), squares)):
+            doubtful = fit_and_search(weakest, Settings(), squares)[1]
     if not len(doubtful):
         results = follow_path(in_slabs(objective), units, l1, l2)
-        last = units.to_user(results[-1].theta.reshape(-1, *objective.shape)[-1])
-        if has_large_offset(units, last):
+        thetas = np.concatenate([result.theta for result in results]).reshape(len(l1), -1)
+        if squares is not None and not apart_in_a_sample(weakest, thetas[least], squares):
+            found = (tangled_columns(penalised(k), t, squares) for k, t in enumerate(thetas))
+            doubtful = next(filter(len, found), doubtful)
+    if not len(doubtful):
+        if has_large_offset(units, last := units.to_user(thetas[-1].reshape(objective.shape))):
             require_reachable(objective, units, last, data)
         return results
     results = []
-    for k in range(len(l1)):
-        start = results[-1].theta if results else None
-        results.append(solve_carefully(penalised(k), units, data, doubtful, start))
+    for each in map(penalised, range(len(l1))):
+        rough = auto(each, results[-1].theta if results else None, rough_steps(each))
+        results.append(solve_carefully(each, units, data, doubtful, rough))
     return results
 
 

@@ -1,20 +1,22 @@
 """A penalised fit. Its optimum always exists, so all that can hide it is rounding."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from companion.mathematics.arrays import Array
+from companion.models.careful import MOST_DOUBTFUL, TooMany, finish, rough_steps
+from companion.models.features import quote
 from companion.models.fitting import Settings, coefficients
 from companion.models.inputs import Data
 from companion.models.precision import (
-    MOST_DROWNED,
-    MOST_FACTORISED,
-    doubtful_columns,
+    OutOfReach,
     has_large_offset,
     require_reachable,
     safe_mean_square,
 )
+from companion.models.tangles import drowned_columns, large_columns, mean_squares, tangled_columns
 from companion.solvers import Objective, Result, auto
-from companion.solvers.qr_newton import qr_newton
 from companion.solvers.units import Units
 
 
@@ -22,40 +24,55 @@ def minimise_penalised(
     objective: Objective, units: Units, data: Data, settings: Settings, l1: float, l2: float
 ) -> Result:
     """The chosen solver's result. It counts as converged only if it is at the optimum."""
-    doubtful = columns_in_doubt(objective, data, l1, l2)
-    if not len(doubtful):
+    doubtful, rough = np.arange(0), None
+    if (squares := squares_if_large(objective, data, l1, l2)) is None:
         result = settings.solve(objective)
-        if has_large_offset(units, blocks := coefficients(objective, units, result.theta)):
-            require_reachable(objective, units, blocks, data)
-        return result
-    exact = solve_carefully(objective, units, data, doubtful, trace=settings.trace)
-    return settings.solve_given(objective, exact)
+    elif not len(doubtful := drowned_columns(objective, squares)):
+        result, doubtful = fit_and_search(objective, settings, squares)
+        rough = result if settings.solver == "auto" and settings.max_iter is None else None
+    if len(doubtful):
+        rough = rough or auto(objective, max_iter=rough_steps(objective), trace=settings.trace)
+        exact = solve_carefully(objective, units, data, doubtful, rough)
+        return settings.solve_given(objective, exact)
+    if has_large_offset(units, blocks := coefficients(objective, units, result.theta)):
+        require_reachable(objective, units, blocks, data)
+    return result
 
 
-def columns_in_doubt(objective: Objective, data: Data, l1: float, l2: float) -> Array:
-    """The columns in which the Hessian may hide something. Ordinary data need no pass to tell."""
+def squares_if_large(objective: Objective, data: Data, l1: float, l2: float) -> Array | None:
+    """Each column's mean square, if any dwarfs the penalty. Ordinary data need no pass to tell."""
     heaviest = 1 / len(data.y) if data.weight is None else objective.weight.max()
     if data.sum_of_squares * heaviest <= safe_mean_square(l1, l2):
-        return np.arange(0)
-    return doubtful_columns(objective)
+        return None
+    squares = mean_squares(objective)
+    return squares if len(large_columns(objective, squares)) else None
+
+
+def fit_and_search(
+    objective: Objective, settings: Settings, squares: Array
+) -> tuple[Result, Array]:
+    """The chosen solver's result, and the columns in which it may have missed something."""
+    if settings.max_iter is None and objective.penalty.l1.any():
+        # A tangle can hold an L1 fit up for thousands of steps, so look for one early.
+        result = replace(settings, max_iter=rough_steps(objective)).solve(objective)
+        if len(doubtful := tangled_columns(objective, result.theta, squares)) or result.converged:
+            return result, doubtful
+    result = settings.solve(objective)
+    return result, tangled_columns(objective, result.theta, squares)
 
 
 def solve_carefully(
-    objective: Objective,
-    units: Units,
-    data: Data,
-    doubtful: Array,
-    start: Array | None = None,
-    trace: bool = False,
+    objective: Objective, units: Units, data: Data, doubtful: Array, rough: Result
 ) -> Result:
-    """Go as far as the default solver soon gets, and finish by QR."""
-    if len(doubtful) * objective.shape[0] > MOST_DROWNED:
-        null = coefficients(objective, units, objective.null_model())
-        require_reachable(objective, units, null, data, converged=False)
-    rough = auto(objective, start, max_iter=100, trace=trace)
-    n_parameters, n_rows = len(rough.theta), len(data.y) * objective.shape[0]
-    is_small = n_parameters <= MOST_FACTORISED and n_rows * n_parameters**2 < 1e9
-    finish = qr_newton(objective, rough.theta, trace=trace, columns=None if is_small else doubtful)
-    blocks = coefficients(objective, units, finish.theta)
-    require_reachable(objective, units, blocks, data, finish.converged)
-    return rough.followed_by(finish)
+    """Go on from a rough fit to the optimum, or else refuse and name the cause."""
+    try:
+        result = finish(objective, rough, doubtful)
+    except TooMany:
+        raise OutOfReach(
+            f"The columns {quote([data.names[j] for j in doubtful])} dwarf the penalty, and are "
+            "nearly dependent or have huge outliers. A fit can take such care over at most "
+            f"{MOST_DOUBTFUL:,} coefficients. Drop or fill any code for missing, and standardise."
+        ) from None
+    blocks = coefficients(objective, units, result.theta)
+    require_reachable(objective, units, blocks, data, result.converged)
+    return result

@@ -3,17 +3,13 @@
 import numpy as np
 
 from companion.mathematics.arrays import Array
-from companion.mathematics.cholesky import factorise
 from companion.mathematics.likelihoods import variance
 from companion.models.features import quote
 from companion.models.inputs import Data
-from companion.solvers.fast.slabs import in_slabs
 from companion.solvers.objective import Objective
 from companion.solvers.qr_newton import ACCURACY, ROUNDOFF
 from companion.solvers.units import Units
 
-MOST_FACTORISED = 1000  # parameters: QR is slow, so with more it is kept for the largest columns
-MOST_DROWNED = 2500  # but it must cover every column that has a huge outlier, up to this many
 OUTLIER = 1e3  # times a column's typical size
 
 
@@ -28,27 +24,6 @@ def safe_mean_square(l1: Array | float, l2: Array | float) -> Array:
     0 any combination so small that rounding could hide it.
     """
     return np.maximum(1e10 * np.asarray(l2), np.square(np.minimum(1e5 * np.asarray(l1), 1e150)))
-
-
-def doubtful_columns(objective: Objective) -> Array:
-    """The columns that dwarf the penalty, if they have outliers or are nearly dependent."""
-    (n_scores, size), penalty = objective.shape, objective.penalty
-    squares = in_slabs(objective).over_slabs(lambda slab: slab.design.gram_diagonal(slab.weight))[
-        1:
-    ]
-    large = np.flatnonzero(squares > safe_mean_square(penalty.l1[1:size], penalty.l2[1:size]))
-    if not len(large):
-        return large
-    n, by_size = len(objective.weight), large[np.argsort(-squares[large])]
-    most = max(MOST_FACTORISED // n_scores, 1)
-    # Columns that are far from dependent in a few of the rows are so in all of them.
-    tried = by_size[: min(max(n // 4, 30), most)]
-    sample = objective.design.rows(slice(None, None, max(n // (64 + 4 * len(tried)), 1)))
-    gram = sample.columns(tried).gram(np.ones(sample.X.shape[0]))
-    excess = np.sqrt(squares[large]) / sample.columns(large).typical_sizes()
-    if excess.max() > OUTLIER or factorise(gram, tolerance=1e-6).rank < len(gram):
-        return np.union1d(by_size[:most], large[excess > 10 * OUTLIER])
-    return large[:0]
 
 
 def require_reachable(

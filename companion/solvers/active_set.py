@@ -11,16 +11,19 @@ from companion.solvers.curvature import Curvature
 
 
 def minimise_model(
-    theta: Array, gradient: Array, hessian: Curvature, l1: Array
+    theta: Array, gradient: Array, hessian: Curvature, l1: Array, patient: bool = False
 ) -> tuple[Array, bool]:
     """The x that minimises gᵀ(x − θ) + ½(x − θ)ᵀH(x − θ) + Σ l1·|x|, and whether its signs settled.
 
     Far from the optimum the model is too poor to be worth solving exactly, so the rounds are few.
+    A ``patient`` search wakes no zero until the other parameters are at their best.
     """
     x, slope, settled = theta, gradient, False
     for _ in range(hessian.rounds):
         # A zero wakes up if the slope there is steeper than its penalty can hold.
         waking = (x == 0) & (np.abs(slope) > l1 * (1 + 1e-9))
+        if patient and not settled:
+            waking[:] = False
         if settled and not np.count_nonzero(waking):
             break
         sign = np.sign(x - slope * waking) * (l1 > 0)

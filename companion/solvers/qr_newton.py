@@ -40,12 +40,13 @@ def qr_newton(
     """
     run, objective = Run(objective, start, trace), copy(objective)
     theta, shortest, stalls = run.theta, np.inf, 0
-    if not objective.penalty.l1.any():
+    if not (l1 := objective.penalty.l1).any():
         theta = objective.likelihood.centre(theta.reshape(objective.shape)).ravel()
     for _ in range(max_iter):
         curvature = RootCurvature(objective, theta, columns)
         gradient, residual = objective.gradient(theta), objective.residual(theta)
-        target, settled = minimise_model(theta, gradient, curvature, objective.penalty.l1)
+        # In a huge column, the least error in the others makes a slope far steeper than l1.
+        target, settled = minimise_model(theta, gradient, curvature, l1, patient=True)
         step, margins = target - theta, objective.likelihood.margins
         moves = abs(margins(objective.scores(step)))
         length = (moves / (1 + abs(margins(objective.scores(theta))))).max()
@@ -55,6 +56,8 @@ def qr_newton(
             errors, objective.blur = rounding_errors(objective, theta)
             target = line_search(objective, theta, step, promised_decrease(objective, theta, step))
             stalls += (variance(residual) * errors).max() > 100 * ACCURACY
+        elif not settled:  # a step cut short by a zero says nothing about the rest
+            length = np.inf
         elif length > shortest / 2:
             stalls += 1
         run.record(theta := target)
@@ -114,27 +117,39 @@ class RootCurvature:
             is_smooth = objective.penalty.l1[self.kept].reshape(n_scores, -1)[0] == 0
             shifts = np.diag(lengths.reshape(n_scores, -1).max(axis=0))[is_smooth]
             root = np.vstack([root, np.tile(shifts, n_scores)])
-        self.root, self.product = root, None
+        self.objective, self.root, self.product = objective, root, None
         if len(self.kept) < len(theta):
-            self.product, self.rounds = objective.hessian_product(theta), 2
+            self.product = objective.hessian_product(theta)
             diagonal = np.tile(objective.hessian_outline(theta)[1], n_scores)
             self.diagonal = diagonal + objective.penalty.l2 + 1e-200
 
     def times(self, v: Array) -> Array:
-        return self.product(v) if self.product else self.root.T @ (self.root @ v)
+        if not self.product:
+            return self.root.T @ (self.root @ v)
+        # The loss cannot see a shift common to all classes, but its rounding errors would.
+        seen = self.objective.likelihood.centre(v.reshape(self.objective.shape)).ravel()
+        return self.product(seen) + self.objective.penalty.gradient(v - seen)
 
     def solve(self, free: Array, b: Array) -> Array:
         chosen = free[self.kept]
         index = self.kept[chosen]
         upper = triangle(np.vstack([self.root[:, chosen], np.diag(self.damping[chosen])]))
 
-        def precondition(v: Array) -> Array:
-            x = free * v / self.diagonal if self.product else np.zeros(len(v))
+        def by_qr(v: Array, x: Array) -> Array:
             x[index] = cho_solve((upper, False), v[index], check_finite=False)
             return x
 
         if not self.product:
-            return precondition(b)
-        damping = 1e-10 * self.diagonal
+            return by_qr(b, np.zeros(len(b)))
+        damping, shape = 1e-10 * self.diagonal, self.objective.shape
         damping[self.kept] = self.damping**2
-        return conjugate_gradients(lambda v: self.times(v) + damping * v, b, precondition, 1e-4)
+        # Under L1, all of a column's classes may be free to shift together. Little resists that.
+        l1, l2 = self.objective.penalty.l1, self.objective.penalty.l2
+        can_shift = (free & (l1 > 0)).reshape(shape).all(axis=0) & (shape[0] > 1)
+
+        def precondition(v: Array) -> Array:
+            shift = np.tile(can_shift * v.reshape(shape).mean(axis=0), shape[0])
+            return by_qr(v, free * (v - shift) / self.diagonal + shift / (damping + l2))
+
+        x = conjugate_gradients(lambda v: self.times(v) + damping * v, b, precondition, 1e-4)
+        return x if x.any() else precondition(b)  # a breakdown must not pass for convergence

@@ -20,7 +20,7 @@ from companion import (
     profile_intervals,
     regularization_path,
 )
-from companion.models import penalised, precision
+from companion.models import careful
 from companion.models.dependence import DependentColumnsWarning
 from companion.solvers import Objective, gradient_descent
 from tests.models.oracle import optimum
@@ -173,13 +173,12 @@ def test_times_beside_thousands_of_sparse_columns():
 def test_coded_rows_across_more_columns_than_qr_usually_takes(monkeypatch):
     X, y, _ = awkward("coded rows", 2)
     y[:2] = 0, 1
-    for module in (penalised, precision):
-        monkeypatch.setattr(module, "MOST_FACTORISED", 1)
+    monkeypatch.setattr(careful, "MOST_FACTORISED", 1)
     found = LogisticRegression(l2=0.01).fit(X, y).predict_proba(X)
     assert_allclose(found, optimum(X, y, l2=0.01)[0], atol=1e-5)
-    monkeypatch.setattr(penalised, "MOST_DROWNED", 2)
-    with pytest.raises(ValueError, match="code for missing"):
-        LogisticRegression(l2=0.01).fit(X, y)
+    monkeypatch.setattr(careful, "MOST_DOUBTFUL", 0)
+    with pytest.raises(ValueError, match=r"columns 'x0', 'x1', 'x2' dwarf .* code for missing"):
+        LogisticRegression(l1=0.01).fit(X, y)
 
 
 def dependent_tables():
