@@ -1,5 +1,7 @@
 """Inference from the likelihood itself, which needs no bell-shaped approximation to it."""
 
+from bisect import bisect
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,11 +18,16 @@ from companion.models.fitting import pose
 from companion.models.inputs import read_data
 from companion.models.linear import LogisticRegression, evidence_of
 from companion.models.nesting import require_nested
+from companion.models.precision import OUTLIER
 from companion.models.summary import SAMPLED, Evidence
 from companion.solvers import Objective
 from companion.solvers.firth import FirthObjective
-from companion.solvers.qr_newton import ACCURACY, inverse_hessian_root, rounding_errors
+from companion.solvers.qr_newton import ACCURACY, inverse_hessian_root, qr_newton, rounding_errors
 from companion.solvers.scoring import scoring
+
+
+class Lost(Exception):
+    """A point of a profile could not be found."""
 
 
 @dataclass(frozen=True)
@@ -134,23 +141,49 @@ def profile_end(
 
     Moving θ by ``direction`` moves the term by one standard error. The rest of θ is then refitted.
     """
-    least, fits = objective.value(best), {0.0: best}
+    least, fits, design = objective.value(best), {0.0: best}, objective.design
+    has_outliers = bool((design.largest() > OUTLIER * design.typical_sizes()).any())
+
+    def rise(theta: Array) -> float:
+        return 2 * n * (objective.value(theta) - least)
 
     def shortfall(distance: float) -> float:
         if distance not in fits:
-            # Start on the line through the two nearest fits, which bends as the profile does.
-            near, *others = sorted(fits, key=lambda known: abs(known - distance))
-            slope = direction
-            if others and abs(gap := others[0] - near) >= 1e-3:  # any closer, and noise sets it
-                slope = (fits[others[0]] - fits[near]) / gap
-            result = scoring(objective, fits[near] + (distance - near) * slope, hold=term, tol=1e-7)
-            if not result.converged:
-                raise RuntimeError("The profile likelihood did not converge. Try firth=True.")
-            fits[distance] = result.theta
+            # Start on the line through two neighbouring fits, which bends as the profile does.
+            known, slope = sorted(fits), direction
+            *others, near = known[: bisect(known, distance) + 1][-2:]
+            if others:
+                slope = (fits[others[0]] - fits[near]) / (others[0] - near)
+            fits[distance] = refit(
+                objective, fits[near] + (distance - near) * slope, term, has_outliers
+            )
         # On this scale the profile is almost a straight line, so its root is quickly found.
-        return reach - np.sqrt(max(2 * n * (objective.value(fits[distance]) - least), 0))
+        return reach - np.sqrt(max(rise(fits[distance]), 0))
 
     inside, outside = 0.0, reach / 2
-    while shortfall(outside) > 0:
-        inside, outside = outside, outside * 1.5
-    return float(brentq(shortfall, inside, outside, xtol=1e-9))
+    # Beside an outlier, the likelihood can fall off a cliff within a millionth of a standard error.
+    while has_outliers and rise(best + outside * direction) > 10 * (1 + reach**2):
+        outside /= 2
+    xtol = 1e-12 if has_outliers else 1e-9
+    while outside - inside > 1e-6 * max(inside, xtol):
+        try:
+            if shortfall(outside) <= 0:
+                return float(brentq(shortfall, inside, outside, xtol=xtol))
+            inside, outside = outside, outside * 1.5
+        except Lost:  # far down such a cliff, so take a shorter step
+            outside = (inside + outside) / 2
+    raise RuntimeError("The profile likelihood did not converge. Look for outliers in X.")
+
+
+def refit(objective: Objective, start: Array, term: Array, has_outliers: bool) -> Array:
+    """The best θ that has the same ``term @ θ`` as the start."""
+    objective, is_firth = copy(objective), isinstance(objective, FirthObjective)
+    if has_outliers:
+        objective.blur += rounding_errors(objective, start)[1]
+    by_qr = has_outliers and not is_firth  # L-BFGS can stop short beside them, and not know it
+    result = scoring(objective, start, 24 if by_qr else 500, hold=term, tol=1e-7)
+    if by_qr or not (result.converged or is_firth):
+        result = qr_newton(objective, result.theta, 60, hold=term)
+    if not result.converged:
+        raise Lost
+    return result.theta

@@ -32,7 +32,8 @@ class Separation:
         return (
             f"The data show {kind}: a rule on {quote(list(self.columns))} predicts the class "
             f"perfectly for {rows}. So no finite maximum-likelihood estimate exists, and the size "
-            "of the coefficients means nothing. Use a penalty such as l2=0.01, or firth=True."
+            "of the coefficients means nothing. Use firth=True, or a LogisticRegression with a "
+            "penalty such as l2=0.01."
         )
 
 

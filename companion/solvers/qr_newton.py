@@ -33,10 +33,12 @@ def qr_newton(
     tol: float = 1e-7,
     trace: bool = False,
     columns: Array | None = None,
+    hold: Array | None = None,
 ) -> Result:
     """Proximal Newton, until no margin moves or only rounding errors move them.
 
-    With thousands of parameters, pass the ``columns`` that need the factorisation.
+    With thousands of parameters, pass the ``columns`` that need the factorisation. For a profile,
+    with no penalty, ``hold @ θ`` is kept fixed.
     """
     run, objective = Run(objective, start, trace), copy(objective)
     theta, shortest, stalls = run.theta, np.inf, 0
@@ -45,8 +47,10 @@ def qr_newton(
     for _ in range(max_iter):
         curvature = RootCurvature(objective, theta, columns)
         gradient, residual = objective.gradient(theta), objective.residual(theta)
-        # In a huge column, the least error in the others makes a slope far steeper than l1.
-        target, settled = minimise_model(theta, gradient, curvature, l1, patient=True)
+        if hold is None:  # in a huge column, the least error makes a slope far steeper than l1
+            target, settled = minimise_model(theta, gradient, curvature, l1, patient=True)
+        else:
+            target, settled = theta + curvature.solve_holding(hold, -gradient), True
         step, margins = target - theta, objective.likelihood.margins
         moves = abs(margins(objective.scores(step)))
         length = (moves / (1 + abs(margins(objective.scores(theta))))).max()
@@ -129,6 +133,15 @@ class RootCurvature:
         # The loss cannot see a shift common to all classes, but its rounding errors would.
         seen = self.objective.likelihood.centre(v.reshape(self.objective.shape)).ravel()
         return self.product(seen) + self.objective.penalty.gradient(v - seen)
+
+    def solve_holding(self, hold: Array, b: Array) -> Array:
+        """Solve Hx = b among the x with hold @ x = 0, by writing one entry in terms of the rest."""
+        last = np.argmax(abs(hold) / self.damping)
+        basis = np.eye(len(b))
+        basis[last] = -hold / hold[last]
+        basis = np.delete(basis, last, axis=1)
+        upper = triangle(np.vstack([self.root, np.diag(self.damping)]) @ basis)
+        return basis @ cho_solve((upper, False), b @ basis, check_finite=False)
 
     def solve(self, free: Array, b: Array) -> Array:
         chosen = free[self.kept]

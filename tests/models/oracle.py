@@ -20,10 +20,12 @@ def solve(A, b):
     return table[:, len(A) :]
 
 
-def optimum(X, y, weight=None, l2=0.0, l1=0.0, guess=None):
+def optimum(X, y, weight=None, l2=0.0, l1=0.0, guess=None, held=None):
     """The probabilities, the standard errors against class 0, and how much L1's zeros are pulled.
 
     With ``l1``, pass a fitted model as a ``guess`` at the signs. It is right if no pull is above 1.
+    With ``held`` = (class, term), the ``guess`` is a table of (b, w) by class. That entry is kept,
+    the others are refitted, and only the deviance is returned.
     """
     with localcontext(prec=80, Emin=-(10**17), Emax=10**17):
         X, K = exact(np.column_stack([np.ones(len(X)), X])), int(max(y)) + 1
@@ -37,6 +39,8 @@ def optimum(X, y, weight=None, l2=0.0, l1=0.0, guess=None):
             theta[-len(guess.coef_) :] = exact(np.column_stack([guess.intercept_, guess.coef_]))
             sign = np.sign(theta.astype(float)).astype(int) * is_slope
             free &= (sign != 0) | ~is_slope
+        if held:
+            theta, free[held] = exact(guess) - exact(guess[0]), False
 
         def evaluate(theta):
             z = X @ theta.T
@@ -64,6 +68,8 @@ def optimum(X, y, weight=None, l2=0.0, l1=0.0, guess=None):
             theta, (value, p) = theta + step, trial
         else:
             raise ArithmeticError("The oracle did not converge.")
+        if held:
+            return float(2 * counts.sum() * value)
         variances = solve(H, np.eye(len(H), dtype=int)).diagonal() / counts.sum()
         pulls = abs(gradient[movable & ~free]) / l1 if l1 else []
         wrong_sign = bool((theta * sign < 0).any())

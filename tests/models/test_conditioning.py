@@ -20,8 +20,10 @@ from companion import (
     profile_intervals,
     regularization_path,
 )
-from companion.models import careful
-from companion.models.dependence import DependentColumnsWarning
+from companion.models import careful, inference
+from companion.models.dependence import DependentColumnsWarning, untangle
+from companion.models.fitting import pose
+from companion.models.inputs import read_data
 from companion.solvers import Objective, gradient_descent
 from tests.models.oracle import optimum
 
@@ -134,6 +136,26 @@ def test_and_gets_the_same_intervals(firth):
         wald = model.fit(Z, y, weight).summary().table[["lower", "upper"]]
         found.append(np.c_[wald, profile_intervals(model.fit(Z, y), Z, y)][2:])
     assert_allclose(*found, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed"), [("coded rows", 1), *(("coded cells", seed) for seed in (11, 23, 33))]
+)
+def test_a_softmax_profile_beside_codes_ends_where_the_deviance_says(kind, seed, monkeypatch):
+    X, y, weight = awkward(kind, seed)
+    model, refit, fits = LogisticRegression().fit(X, y, weight), inference.refit, []
+    monkeypatch.setattr(inference, "refit", lambda *a: fits.append(refit(*a)) or fits[-1])
+    ends = profile_intervals(model, X, y, weight).to_numpy().reshape(2, 4, 2)
+    # The oracle would take minutes from afar, so it starts at the nearest point of the profile.
+    objective, units = pose(read_data(X, y, weight))
+    units = untangle(objective.design, units, objective.weight)[1]
+    starts = units.to_user(np.reshape(fits, (-1, 3, 4)))
+    starts -= starts[:, :1]
+    for (k, j, _), value in np.ndenumerate(ends):
+        guess = starts[abs(starts[:, k + 1, j] - value).argmin()].copy()
+        guess[k + 1, j] = value
+        deviance = optimum(X, y, weight, guess=guess, held=(k + 1, j))
+        assert deviance - model.summary().deviance == pytest.approx(3.841459, abs=1e-3)
 
 
 def test_separation_by_a_duration():
