@@ -11,7 +11,7 @@ from companion.models.rotation import can_rotate, rotate
 from companion.models.tangles import drowned_columns, mean_squares, tangled_columns
 from companion.solvers import Objective, Result, auto
 from companion.solvers.fast.screening import FEW, urgency
-from companion.solvers.qr_newton import RootCurvature, qr_newton
+from companion.solvers.qr_newton import RootCurvature, qr_newton, steady_product
 from companion.solvers.result import Run
 
 MOST_FACTORISED = 1000  # parameters: with more, QR is slow, and is avoided if it can be
@@ -81,7 +81,7 @@ def on_working_sets(objective: Objective, theta: Array, trace: bool) -> Result:
         slope, step = objective.gradient(run.theta), np.zeros(len(theta))
         free, pull = (run.theta != 0) | (l1 == 0), slope + l1 * np.sign(run.theta)
         step[kept] = RootCurvature(part, stage.theta, None).solve(free[kept], -pull[kept])
-        slope = slope + objective.hessian_product(run.theta)(step)
+        slope = slope + steady_product(objective, run.theta)(step)
         if np.delete(urgency(objective, slope), chosen).max(initial=0) <= 1 + 1e-6:
             return run.result(stage.converged)
     return run.result(converged=False)

@@ -32,7 +32,7 @@ def rotate(
     columns = columns[np.argsort(-design.largest()[columns])]
     X, unit = design.columns(columns).whole()[:, 1:], np.sqrt(l2[columns, None])
     weight = objective.row_curvature(theta).sum(axis=0) + 1e-30 * objective.weight
-    X -= (centre := weight @ X / weight.sum())
+    X -= (centre := np.average(X, 0, weight * design.shrinkage(design.typical_sizes(), 1) ** 2))
     A = np.sqrt(weight[:, None]) * X / unit.T
     Q = qr((triangle(A) if len(A) > len(columns) else A).T, mode="economic", pivoting=True)[0]
     join = sparse.hstack if sparse.issparse(design.X) else np.hstack

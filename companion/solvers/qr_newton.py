@@ -5,6 +5,7 @@ differ in their eighth digit look the same. The triangle R of A = QR has RᵀR =
 squares nothing. It costs several Hessians, so the estimators call this only where it is needed.
 """
 
+from collections.abc import Callable
 from copy import copy
 
 import numpy as np
@@ -41,9 +42,7 @@ def qr_newton(
     with no penalty, ``hold @ θ`` is kept fixed.
     """
     run, objective = Run(objective, start, trace), copy(objective)
-    theta, shortest, stalls = run.theta, np.inf, 0
-    if not (l1 := objective.penalty.l1).any():
-        theta = objective.likelihood.centre(theta.reshape(objective.shape)).ravel()
+    theta, l1, shortest, stalls = best_shift(objective, run.theta), objective.penalty.l1, np.inf, 0
     for _ in range(max_iter):
         curvature = RootCurvature(objective, theta, columns)
         gradient, residual = objective.gradient(theta), objective.residual(theta)
@@ -52,25 +51,42 @@ def qr_newton(
         else:
             target, settled = theta + curvature.solve_holding(hold, -gradient), True
         step, margins = target - theta, objective.likelihood.margins
-        moves = abs(margins(objective.scores(step)))
-        length = (moves / (1 + abs(margins(objective.scores(theta))))).max()
+        moves = margins(objective.scores(step))
+        shares = abs(moves) / (1 + abs(margins(objective.scores(theta))))
+        length, is_idle = shares.max(), False
         # J is a mean, and can be level to 16 digits while an outlier holds the rest back. So it is
         # the margins that say when to stop.
         if length > SHORT:
             errors, objective.blur = rounding_errors(objective, theta)
-            target = line_search(objective, theta, step, promised_decrease(objective, theta, step))
-            stalls += (variance(residual) * errors).max() > 100 * ACCURACY
+            promised = promised_decrease(objective, theta, step)
+            target = line_search(objective, theta, step, promised)
+            # Such an outlier only gains margin. A sure row that loses some is adrift on rounding.
+            is_idle = promised < 1e-14 * objective.value(theta) and moves.flat[shares.argmax()] < 0
+            stalls += is_idle or (variance(residual) * errors).max() > 100 * ACCURACY
         elif not settled:  # a step cut short by a zero says nothing about the rest
             length = np.inf
         elif length > shortest / 2:
             stalls += 1
-        run.record(theta := target)
-        if settled and length <= tol:
+        run.record(theta := best_shift(objective, target))
+        if settled and length <= tol and not (l1 * (np.sign(theta) - np.sign(target))).any():
             return run.result(converged=True)
         if stalls > 5:
-            return run.result(length <= SHORT and (variance(residual) * moves).max() <= ACCURACY)
+            is_right = (variance(residual) * abs(moves)).max() <= ACCURACY
+            return run.result(bool(is_right and settled and (length <= SHORT or is_idle)))
         shortest = min(shortest, length)
     return run.result(converged=False)
+
+
+def best_shift(objective: Objective, theta: Array) -> Array:
+    """Shift each column's classes together, which softmax cannot see, to the least penalty."""
+    (K, size), blocks = objective.shape, theta.reshape(objective.shape)
+    if K == 1:
+        return theta
+    l1, l2 = objective.penalty.l1[:size], objective.penalty.l2[:size]
+    # With i of the weights below it, the best shift is their mean + (l1/l2)·(K − 2i)/K. The one
+    # that bears this out, or else a weight itself, is in the middle of all these candidates.
+    levels = blocks.mean(axis=0) + np.outer(np.arange(-K, K + 1, 2) / K, l1 / (l2 + 1e-200))
+    return (blocks - np.median(np.vstack([blocks, levels]), axis=0)).ravel()
 
 
 def rounding_errors(objective: Objective, theta: Array) -> tuple[Array, float]:
@@ -105,64 +121,82 @@ def hessian_root(objective: Objective, theta: Array, columns: Array | None = Non
     return root
 
 
+def steady_product(objective: Objective, theta: Array) -> Callable[[Array], Array]:
+    """v ↦ Hv. Softmax scores are measured from each row's likeliest, so huge ones cancel first."""
+    likelihood, residual = objective.likelihood, objective.residual(theta)
+    curvature, likeliest = likelihood.curvature(residual), objective.scores(theta).argmax(axis=0)
+
+    def product(v: Array) -> Array:
+        change = objective.scores(v)
+        if len(change) > 1:
+            change = change - np.take_along_axis(change, likeliest[None], axis=0)
+        slopes = objective.design.transpose_times(curvature(change) * objective.weight)
+        return slopes.ravel() + objective.penalty.gradient(v)
+
+    return product
+
+
 class RootCurvature:
-    """The Hessian as RᵀR. If R covers only some columns, it preconditions conjugate gradients."""
+    """The Hessian as RᵀR. If R covers only some columns, it preconditions conjugate gradients.
+
+    The loss cannot see a shift common to a column's classes, so rounding errors would drive one.
+    Steps are given a stiff penalty for it, and it is left to `best_shift`.
+    """
 
     rounds, is_exact = 20, True
 
     def __init__(self, objective: Objective, theta: Array, columns: Array | None) -> None:
-        n_scores = objective.shape[0]
-        root = hessian_root(objective, theta, columns)
+        self.objective, self.root = objective, hessian_root(objective, theta, columns)
         self.kept = np.arange(len(theta)) if columns is None else objective.columns(columns)[1]
-        lengths = np.linalg.norm(root, axis=0)
-        self.damping = DAMPING * lengths + 1e-100
-        if n_scores > 1:
-            # Rule out a shift common to all classes, except where an L1 penalty has a use for one.
-            is_smooth = objective.penalty.l1[self.kept].reshape(n_scores, -1)[0] == 0
-            shifts = np.diag(lengths.reshape(n_scores, -1).max(axis=0))[is_smooth]
-            root = np.vstack([root, np.tile(shifts, n_scores)])
-        self.objective, self.root, self.product = objective, root, None
+        self.product, self.squares = None, np.zeros(len(theta))  # H's diagonal, roughly
         if len(self.kept) < len(theta):
-            self.product = objective.hessian_product(theta)
-            diagonal = np.tile(objective.hessian_outline(theta)[1], n_scores)
-            self.diagonal = diagonal + objective.penalty.l2 + 1e-200
+            self.product = steady_product(objective, theta)
+            diagonal = np.tile(objective.hessian_outline(theta)[1], objective.shape[0])
+            self.squares = diagonal + objective.penalty.l2 + 1e-200
+        self.squares[self.kept] = np.square(self.root).sum(axis=0) + 1e-200
 
     def times(self, v: Array) -> Array:
-        if not self.product:
-            return self.root.T @ (self.root @ v)
-        # The loss cannot see a shift common to all classes, but its rounding errors would.
-        seen = self.objective.likelihood.centre(v.reshape(self.objective.shape)).ravel()
-        return self.product(seen) + self.objective.penalty.gradient(v - seen)
+        return self.product(v) if self.product else self.root.T @ (self.root @ v)
 
-    def solve_holding(self, hold: Array, b: Array) -> Array:
-        """Solve Hx = b among the x with hold @ x = 0, by writing one entry in terms of the rest."""
-        last = np.argmax(abs(hold) / self.damping)
-        basis = np.eye(len(b))
-        basis[last] = -hold / hold[last]
-        basis = np.delete(basis, last, axis=1)
-        upper = triangle(np.vstack([self.root, np.diag(self.damping)]) @ basis)
-        return basis @ cho_solve((upper, False), b @ basis, check_finite=False)
+    def stiffness(self, free: Array) -> Array:
+        """Each column's penalty on a shift. There is none if some class is held at 0."""
+        shape = self.objective.shape
+        can_shift = free.reshape(shape).all(axis=0) & (shape[0] > 1)
+        return can_shift * self.squares.reshape(shape).mean(axis=0)
+
+    def steadied(self, free: Array) -> Array:
+        """The free columns of R, with rows for the stiffness and the damping."""
+        n_scores, chosen = self.objective.shape[0], free[self.kept]
+        stiff = self.stiffness(free)[self.kept[: len(self.kept) // n_scores]]
+        shifts = np.tile(np.diag(np.sqrt(stiff))[stiff > 0], n_scores)
+        damping = np.diag(DAMPING * np.sqrt(self.squares[self.kept]))[chosen]
+        return np.vstack([self.root, shifts, damping])[:, chosen]
 
     def solve(self, free: Array, b: Array) -> Array:
-        chosen = free[self.kept]
-        index = self.kept[chosen]
-        upper = triangle(np.vstack([self.root[:, chosen], np.diag(self.damping[chosen])]))
+        index, upper = self.kept[free[self.kept]], triangle(self.steadied(free))
 
-        def by_qr(v: Array, x: Array) -> Array:
+        def precondition(v: Array) -> Array:
+            x = free * v / self.squares
             x[index] = cho_solve((upper, False), v[index], check_finite=False)
             return x
 
         if not self.product:
-            return by_qr(b, np.zeros(len(b)))
-        damping, shape = 1e-10 * self.diagonal, self.objective.shape
-        damping[self.kept] = self.damping**2
-        # Under L1, all of a column's classes may be free to shift together. Little resists that.
-        l1, l2 = self.objective.penalty.l1, self.objective.penalty.l2
-        can_shift = (free & (l1 > 0)).reshape(shape).all(axis=0) & (shape[0] > 1)
+            return precondition(b)
+        shape, stiffness, damping = self.objective.shape, self.stiffness(free), 1e-10 * self.squares
+        damping[self.kept] = DAMPING**2 * self.squares[self.kept]
 
-        def precondition(v: Array) -> Array:
-            shift = np.tile(can_shift * v.reshape(shape).mean(axis=0), shape[0])
-            return by_qr(v, free * (v - shift) / self.diagonal + shift / (damping + l2))
+        def product(v: Array) -> Array:
+            shifts = np.tile(stiffness * v.reshape(shape).sum(axis=0), shape[0])
+            return self.times(v) + shifts + damping * v
 
-        x = conjugate_gradients(lambda v: self.times(v) + damping * v, b, precondition, 1e-4)
+        x = conjugate_gradients(product, b, precondition, 1e-4)
         return x if x.any() else precondition(b)  # a breakdown must not pass for convergence
+
+    def solve_holding(self, hold: Array, b: Array) -> Array:
+        """Solve Hx = b among the x with hold @ x = 0, by writing one entry in terms of the rest."""
+        last = np.argmax(abs(hold) / np.sqrt(self.squares))
+        basis = np.eye(len(b))
+        basis[last] = -hold / hold[last]
+        basis = np.delete(basis, last, axis=1)
+        upper = triangle(self.steadied(np.ones(len(b), bool)) @ basis)
+        return basis @ cho_solve((upper, False), b @ basis, check_finite=False)

@@ -13,6 +13,7 @@ from companion import (
 )
 from companion.models import careful, penalised, tangles
 from tests.models.oracle import optimum
+from tests.models.test_conditioning import awkward
 
 
 def visits(n, K, seed=0):
@@ -63,6 +64,24 @@ def test_more_columns_than_rows(penalty, monkeypatch):
     assert_is_optimal(model, X, y)
     assert len(model.trace_.theta) == model.n_iter_ + 1
     assert_allclose(model.trace_.theta[-1, 1:], model.coef_[0])
+
+
+@pytest.mark.parametrize("penalty", [{"l2": 1e-4}, {"l1": 1e-3}], ids=str)
+@pytest.mark.parametrize("seed", [1, 3, 5, 7])
+def test_softmax_with_codes_in_some_of_many_columns(penalty, seed, monkeypatch):
+    monkeypatch.setattr(careful, "MOST_FACTORISED", 11)
+    X, y, weight = awkward("coded cells", seed)
+    X = np.c_[X, np.random.default_rng(seed).normal(size=(len(X), 2))]
+    assert_is_optimal(LogisticRegression(**penalty).fit(X, y, weight), X, y, weight)
+
+
+@pytest.mark.parametrize("l1", [1e-2, 1e-4])
+@pytest.mark.parametrize("seed", range(4))
+def test_nanoseconds_under_l1_are_as_good_as_unpenalised_seconds(l1, seed):
+    _, start, duration, y = visits(80, 3 + seed % 2, seed)
+    X = 1e9 * np.c_[start, start + duration]
+    expected = optimum(np.c_[start, duration], y)[0]
+    assert_allclose(LogisticRegression(l1=l1).fit(X, y).predict_proba(X), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("kind", ["a sum of many", "unfinished visits"])
