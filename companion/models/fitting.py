@@ -37,6 +37,10 @@ class Settings:
         if self.tol is not None:
             non_negative(self.tol, "tol")
 
+    @property
+    def is_default(self) -> bool:
+        return (self.solver, self.max_iter, self.tol) == ("auto", None, None)
+
     def solve(self, objective: Objective) -> Result:
         solver = scoring if isinstance(objective, FirthObjective) else SOLVERS[self.solver]
         limits: dict[str, Any] = {"max_iter": self.max_iter, "tol": self.tol}

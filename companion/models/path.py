@@ -15,7 +15,7 @@ from companion.models.inputs import Data, read_data
 from companion.models.linear import LogisticRegression
 from companion.models.penalised import fit_and_search, solve_carefully, squares_if_large
 from companion.models.precision import has_large_offset, require_reachable, safe_mean_square
-from companion.models.tangles import apart_in_a_sample, drowned_columns, tangled_columns
+from companion.models.tangles import apart_in_a_sample, drowned_columns, holding_up, tangled_columns
 from companion.solvers import Objective, Result, auto
 from companion.solvers.fast.path import follow_path
 from companion.solvers.fast.slabs import in_slabs
@@ -100,6 +100,8 @@ def solve_all(objective: Objective, units: Units, data: Data, l1: Array, l2: Arr
         if squares is not None and not apart_in_a_sample(weakest, thetas[least], squares):
             found = (tangled_columns(penalised(k), t, squares) for k, t in enumerate(thetas))
             doubtful = next(filter(len, found), doubtful)
+        if not (len(doubtful) or all(result.converged for result in results)):
+            doubtful = holding_up(weakest, thetas[least])
     if not len(doubtful):
         if has_large_offset(units, last := units.to_user(thetas[-1].reshape(objective.shape))):
             require_reachable(objective, units, last, data)

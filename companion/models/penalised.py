@@ -1,9 +1,5 @@
 """A penalised fit. Its optimum always exists, so all that can hide it is rounding."""
 
-from dataclasses import replace
-
-import numpy as np
-
 from companion.mathematics.arrays import Array
 from companion.models.careful import MOST_DOUBTFUL, TooMany, finish, rough_steps
 from companion.models.features import quote
@@ -15,7 +11,13 @@ from companion.models.precision import (
     require_reachable,
     safe_mean_square,
 )
-from companion.models.tangles import drowned_columns, large_columns, mean_squares, tangled_columns
+from companion.models.tangles import (
+    drowned_columns,
+    holding_up,
+    large_columns,
+    mean_squares,
+    tangled_columns,
+)
 from companion.solvers import Objective, Result, auto
 from companion.solvers.units import Units
 
@@ -24,12 +26,10 @@ def minimise_penalised(
     objective: Objective, units: Units, data: Data, settings: Settings, l1: float, l2: float
 ) -> Result:
     """The chosen solver's result. It counts as converged only if it is at the optimum."""
-    doubtful, rough = np.arange(0), None
-    if (squares := squares_if_large(objective, data, l1, l2)) is None:
-        result = settings.solve(objective)
-    elif not len(doubtful := drowned_columns(objective, squares)):
+    squares, rough = squares_if_large(objective, data, l1, l2), None
+    if not len(doubtful := drowned_columns(objective, squares)):
         result, doubtful = fit_and_search(objective, settings, squares)
-        rough = result if settings.solver == "auto" and settings.max_iter is None else None
+        rough = result if settings.is_default else None
     if len(doubtful):
         rough = rough or auto(objective, max_iter=rough_steps(objective), trace=settings.trace)
         exact = solve_carefully(objective, units, data, doubtful, rough)
@@ -49,15 +49,17 @@ def squares_if_large(objective: Objective, data: Data, l1: float, l2: float) -> 
 
 
 def fit_and_search(
-    objective: Objective, settings: Settings, squares: Array
+    objective: Objective, settings: Settings, squares: Array | None
 ) -> tuple[Result, Array]:
     """The chosen solver's result, and the columns in which it may have missed something."""
-    if settings.max_iter is None and objective.penalty.l1.any():
-        # A tangle can hold an L1 fit up for thousands of steps, so look for one early.
-        result = replace(settings, max_iter=rough_steps(objective)).solve(objective)
-        if len(doubtful := tangled_columns(objective, result.theta, squares)) or result.converged:
-            return result, doubtful
-    result = settings.solve(objective)
+    if not (settings.is_default and objective.penalty.l1.any()):
+        result = settings.solve(objective)
+    else:  # even a mild tangle can hold an L1 fit up for thousands of steps, so look early
+        result = auto(objective, max_iter=rough_steps(objective), trace=settings.trace)
+        if not result.converged:
+            if len(doubtful := holding_up(objective, result.theta)):
+                return result, doubtful
+            result = result.followed_by(auto(objective, result.theta, trace=settings.trace))
     return result, tangled_columns(objective, result.theta, squares)
 
 

@@ -114,6 +114,20 @@ def test_times_among_many_larger_columns(n, d, K, model):
     assert_allclose(*(model.fit(X, y).predict_proba(X) for X in tables), atol=1e-5)
 
 
+def test_a_mild_tangle_does_not_hold_up_an_l1_fit_of_many_sparse_columns():
+    rng = np.random.default_rng(0)
+    words, (a, z) = (
+        sparse.random_array((2000, 3000), density=3e-3, rng=rng),
+        rng.normal(size=(2, 2000)),
+    )
+    X, y = sparse.hstack([words, np.c_[900 * a, 900 * a + z / 10]]), z + rng.logistic(size=2000) > 0
+    model = LogisticRegression(l1=1e-4, l2=1e-4).fit(X, y)
+    w = model.coef_[0]
+    slope = X.T @ (model.predict_proba(X)[:, 1] - y) / len(y) + 1e-4 * w
+    assert_allclose(slope[w != 0], -1e-4 * np.sign(w[w != 0]), atol=1e-7)
+    assert abs(slope[w == 0]).max() <= 1e-4
+
+
 @pytest.mark.parametrize("shape", [(2000, 20), (100, 30), (60, 300)])
 @pytest.mark.parametrize("penalty", [{"l2": 0.01}, {"l1": 0.01}], ids=str)
 @pytest.mark.parametrize("most", [1500, 10])
