@@ -52,9 +52,7 @@ def require_nbgrader() -> None:
 
 def _grade(arguments: argparse.Namespace) -> int:
     require_nbgrader()
-    # The libraries make many lasting objects. Spare the collector from searching them often.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    _start_quickly()
     arguments.name = arguments.name.removesuffix(".ipynb")
     is_guess = _recall_options(arguments) or arguments.source_is_guess
     if arguments.memory < 1024:
@@ -70,6 +68,14 @@ def _grade(arguments: argparse.Namespace) -> int:
         print("Interrupted. Run the same command to carry on from here.", file=sys.stderr)
         return 130
     return 0
+
+
+def _start_quickly() -> None:
+    """Loading the libraries takes as long as grading a small class."""
+    gc.set_threshold(100_000)  # they make many lasting objects, in which there is no garbage
+    atexit.register(gc.freeze)
+    # If it can, jsonschema spends most of a second on a grammar of IRIs. Notebooks need none.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def _recall_options(arguments: argparse.Namespace) -> bool:

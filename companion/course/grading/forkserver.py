@@ -21,7 +21,7 @@ NO_SUID, NO_DEVICES, BIND, RECURSIVE, PRIVATE = 2, 4, 0x1000, 0x4000, 0x40000
 SET_SECCOMP, FILTER_MODE, CAPABILITIES_VERSION = 22, 2, 0x20080522
 WARM_UP = (  # the last lines work only where libraries are allowed
     "import companion.course.grading.runner",
-    "from companion import datasets; datasets.load('penguins').dropna()",
+    "from companion import datasets; datasets.load('penguins').groupby('sex').year.describe()",
     "import sympy; x = sympy.Symbol('x'); sympy.simplify(sympy.exp(x).diff(x) / (1 + x))",
     "import scipy.optimize, scipy.special, sklearn.linear_model",
     "from companion import LogisticRegression, metrics",
