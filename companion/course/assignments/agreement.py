@@ -14,7 +14,7 @@ from companion.course.errors import CourseError
 
 
 def check_agreements(assignment: Assignment) -> None:
-    """Run each agreement cell after the solutions above it. Every given function needs one."""
+    """Every given function needs an agreement cell, and each of those must hold."""
     named = names_in("\n".join(code for _, code in assignment.agreements))
     for name, value in assignment.given.items():
         if inspect.isfunction(value) and value.__module__ == "__main__" and name not in named:
@@ -22,6 +22,11 @@ def check_agreements(assignment: Assignment) -> None:
                 f"{assignment.name}: nothing ties the given function {name} to the solutions. "
                 "Add an agreement cell (docs/assignments.md)."
             )
+    run_agreements(assignment)
+
+
+def run_agreements(assignment: Assignment) -> None:
+    """Run each agreement cell after the solutions above it."""
     for above, code in assignment.agreements:
         solutions = "\n".join(question.solution for question in assignment.questions[:above])
         names = run(solutions, assignment.given) | {"same": same, "slopes": slopes}

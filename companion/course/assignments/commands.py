@@ -60,6 +60,7 @@ def _vary(arguments: argparse.Namespace) -> None:
 
 def _write(arguments: argparse.Namespace) -> None:
     require_nbgrader()
+    from companion.course.assignments.agreement import run_agreements
     from companion.course.assignments.notebooks import (
         solved_notebook,
         student_notebook,
@@ -68,9 +69,10 @@ def _write(arguments: argparse.Namespace) -> None:
     from companion.course.assignments.source import find_sources, read_source
 
     make = student_notebook if arguments.action == "release" else solved_notebook
-    notebooks = {
-        arguments.folder / f"{name}.ipynb": make(read_source(path, arguments.lang))
-        for name, path in find_sources(arguments.source).items()
-    }
+    notebooks = {}
+    for name, path in find_sources(arguments.source).items():
+        assignment = read_source(path, arguments.lang)
+        notebooks[arguments.folder / f"{name}.ipynb"] = make(assignment)
+        run_agreements(assignment)  # a copy may have been edited since it was varied
     write_notebooks(notebooks)
     print(*notebooks, sep="\n")

@@ -38,11 +38,16 @@ def term_totals(folders: list[Path], weights: list[float] | None = None) -> list
         row["total"] = f"{round(total, 2):g}" if is_whole else ""
         row["max_total"] = f"{sum(worth):g}"
         row["percent"] = f"{round(100 * total / sum(worth), 2):g}" if is_whole else ""
-        row["late"] = " ".join(names[i] for i, student in work.items() if student.row["late"])
+        row["late"] = " ".join(names[i] for i, student in work.items() if _is_late(student))
         notes = [f"No total yet in {', '.join(waiting)}."] if waiting else []
         notes += [f"Handed in nothing for {', '.join(missing)}, which counts as 0."] * bool(missing)
         rows.append(row | {"note": " ".join(notes) if is_sure else UNSURE})
     return sorted(rows, key=lambda row: (plain(row["student"]), row["id"]))
+
+
+def _is_late(student: Student) -> bool:
+    """Blackboard and Brightspace give everyone's time of handing in, and no deadline."""
+    return plain(student.row["late"]) not in ("", "no", plain(student.identity.time))
 
 
 def _lasting_id(student: Student) -> str:

@@ -27,6 +27,13 @@ def test_a_varied_copy_brings_its_own_checks(tmp_path):
         exec(f"{cells['checks']}\nodds = lambda p: p / (1 - p)\n{cells['check-odds']}", {})
 
 
+def test_a_copy_whose_solutions_no_longer_agree_is_not_handed_out(tmp_path, capsys):
+    text = QUIZ + "\n```{code-cell} ipython3\n:tags: [agreement]\nsame(odds(0.2), 0.25)\n```\n"
+    assert write("release", tmp_path, text.replace("p / (1 - p)", "(1 - p) / p")) == 1
+    assert "no longer agree" in capsys.readouterr().err and not (tmp_path / "out").exists()
+    assert write("release", tmp_path, text) == 0
+
+
 @pytest.mark.parametrize("action", ["release", "solutions"])
 def test_an_edited_notebook_is_never_overwritten(tmp_path, capsys, action):
     write("release", tmp_path)

@@ -41,6 +41,14 @@ def test_weights_namesakes_and_gaps(tmp_path, capsys):
     assert [row["total"] for row in totals(rooms, capsys)] == ["7", "", "15", "19"]
 
 
+def test_a_time_of_handing_in_is_not_lateness(tmp_path, capsys):
+    names = [f"Lab 1_{who}_attempt_2026-10-03-14-22-05_lab1.ipynb" for who in ("ana", "bo", "cy")]
+    [room] = term(tmp_path, dict.fromkeys(names, "3"))
+    room.type_in("bo", late="yes")
+    room.type_in("cy", late="No")
+    assert [row["late"] for row in totals([room], capsys)] == ["", "quiz", ""]
+
+
 def test_moodles_numbers_change_so_namesakes_need_a_lasting_id(tmp_path, capsys):
     def week(**marks):
         return {f"{who}_assignsubmission_file/q.ipynb": mark for who, mark in marks.items()}
