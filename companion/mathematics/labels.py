@@ -77,6 +77,24 @@ def positions(labels: Array, classes: list[Any]) -> Array:
     return np.searchsorted(np.array(classes, labels.dtype), labels)
 
 
+def without_repeats(labels: Array) -> tuple[Array, Array | slice]:
+    """Fewer labels, and an index that gives all of them back. It spares Python a loop over text."""
+    if labels.dtype.kind != "U" or len(labels) < 10_000:
+        return labels, slice(None)
+    # Hash each label to a bucket, which remembers one row. A label equal to that row's is a repeat.
+    letters = np.ascontiguousarray(labels).view(np.uint32).reshape(len(labels), -1)
+    multipliers = np.random.default_rng(0).integers(2**32, size=letters.shape[1], dtype=np.uint32)
+    bucket = (letters.dot(multipliers) >> 16).astype(np.intp)
+    rows, remembered = np.arange(len(labels)), np.empty(2**16, np.intp)
+    remembered[bucket] = rows
+    twin = remembered.take(bucket)
+    differing = np.flatnonzero(letters.take(twin, axis=0) != letters) // letters.shape[1]
+    twin[differing] = differing
+    kept = np.flatnonzero(twin == rows)
+    rows[kept] = np.arange(len(kept))
+    return labels[kept], rows.take(twin)
+
+
 def _distinct(labels: Array) -> Collection[Any]:
     if labels.dtype == object:
         try:

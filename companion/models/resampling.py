@@ -49,28 +49,36 @@ def smote(
     groups, rng = _rows_by_class(X, y, ratio), np.random.default_rng(seed)
     points = read_features(X := as_table(X))
     points = points.toarray() if sparse.issparse(points) else points  # pandas' sparse columns
-    blocks, label_rows = [points], [np.arange(len(points))]
-    for rows in groups:
-        if size := _shortfall(rows, groups, ratio):
-            blocks.append(_interpolate(points[rows], size, neighbours, rng))
-            label_rows.append(np.full(size, rows[0]))
-    table = np.vstack(blocks)
+    sizes = [_shortfall(rows, groups, ratio) for rows in groups]
+    table = np.empty((len(points) + sum(sizes), points.shape[1]))
+    given, *invented = np.split(table, np.cumsum([len(points), *sizes[:-1]]))
+    for rows, new in zip(groups, invented, strict=True):
+        if len(new):
+            _interpolate(points[rows], new, neighbours, rng)
+    given[:] = points
+    label_rows = np.append(np.arange(len(points)), np.repeat([rows[0] for rows in groups], sizes))
     return (
         pd.DataFrame(table, columns=X.columns) if isinstance(X, pd.DataFrame) else table,
-        _take(y, np.concatenate(label_rows)),
+        _take(y, label_rows),
     )
 
 
-def _interpolate(points: Array, size: int, neighbours: int, rng: np.random.Generator) -> Array:
+def _interpolate(points: Array, new: Array, neighbours: int, rng: np.random.Generator) -> None:
+    """Fill ``new`` with points on the lines between neighbours."""
     if not 1 <= neighbours < len(points):
         raise ValueError(
             f"neighbours must be at least 1 and fewer than the rows of the class, but it is "
             f"{neighbours} and a class has {len(points)} rows."
         )
-    nearest = _nearest(points, neighbours)
+    nearest, size = _nearest(points, neighbours), len(new)
     start = rng.integers(len(points), size=size)
     end = nearest[start, rng.integers(neighbours, size=size)]
-    return points[start] + rng.random((size, 1)) * (points[end] - points[start])
+    u, step = rng.random((size, 1)), 2**15 // points.shape[1] + 1
+    for part in (slice(i, i + step) for i in range(0, size, step)):  # each stays in the cache
+        x, move = points.take(start[part], axis=0), points.take(end[part], axis=0)
+        move -= x
+        move *= u[part]
+        np.add(x, move, out=new[part])
 
 
 def _nearest(points: Array, neighbours: int) -> Array:
@@ -93,7 +101,7 @@ def _rows_by_class(X: ArrayLike, y: ArrayLike, ratio: float) -> list[Array]:
     refuse_identifiers(len(classes), len(labels))
     if len(classes) < 2:
         raise ValueError(f"y has only one class, {classes[0]!r}, so there is nothing to balance.")
-    codes = positions(labels, classes)
+    codes = positions(labels, classes).astype(np.min_scalar_type(len(classes)))  # quick to sort
     return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from companion.mathematics.arrays import Array
 from companion.mathematics.columns import column
-from companion.mathematics.labels import distinct_labels
+from companion.mathematics.labels import distinct_labels, without_repeats
 from companion.mathematics.metrics.inputs import (
     class_indices,
     positive_last,
@@ -165,7 +165,7 @@ def _read(
 ) -> tuple[int, Array, Array, Array | None]:
     """The number of classes, each row's true and predicted class as an index, and the weights."""
     y, predicted, weight = read_rows(y, predicted, "predicted", sample_weight)
-    predicted = column(predicted, "predicted")
+    predicted, rows = without_repeats(column(predicted, "predicted"))
     labels, truth = read_classes(y, classes)
     found = distinct_labels(predicted, "predicted")
     if (order := positive_last(labels, positive, counts_positives)) != labels:
@@ -174,7 +174,7 @@ def _read(
         if len(labels) > 2:
             raise ValueError(f"predicted holds booleans, but there are {len(labels)} classes.")
         return 2, truth, predicted.astype(np.intp), weight
-    return len(labels), truth, class_indices(predicted, found, order, "predicted"), weight
+    return len(labels), truth, class_indices(predicted, found, order, "predicted")[rows], weight
 
 
 def _average_ratio(top: Array, bottom: Array, size: Array, average: Average) -> float:

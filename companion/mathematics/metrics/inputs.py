@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from companion.mathematics.arrays import Array
 from companion.mathematics.columns import as_array, check_same_rows, column, numbers, read_weights
-from companion.mathematics.labels import distinct_labels, find_classes, positions
+from companion.mathematics.labels import distinct_labels, find_classes, positions, without_repeats
 
 PLAIN_PAIRS = [["no", "yes"], ["false", "true"], ["0", "1"], ["否", "是"]]
 
@@ -49,6 +49,7 @@ def read_scores(
 
 def read_classes(y: Array, classes: ArrayLike | None) -> tuple[list[Any], Array]:
     """The sorted classes (those given, or else those of y), and each row's position among them."""
+    y, rows = without_repeats(y)
     found = find_classes(y)
     if classes is not None:
         labels = distinct_labels(column(classes, "classes"), "classes")
@@ -63,7 +64,7 @@ def read_classes(y: Array, classes: ArrayLike | None) -> tuple[list[Any], Array]
             f"There is only one class, {labels[0]!r}, so it is not clear which is positive. "
             "Name them all, as in classes=[0, 1] or classes=model.classes_."
         )
-    return labels, class_indices(y, found, labels, "y")
+    return labels, class_indices(y, found, labels, "y")[rows]
 
 
 def class_indices(labels: Array, found: list[Any], classes: list[Any], name: str) -> Array:

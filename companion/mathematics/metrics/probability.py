@@ -100,18 +100,16 @@ def reliability(
     if table.shape[1] != 2:
         raise ValueError("Reliability needs two classes. For one of many, pass y == label.")
     p = table[:, 1]
-    weight = np.ones(len(p)) if weight is None else weight
     edges = _bin_edges(p, weight, bins, strategy)
     bin_of_row = np.searchsorted(edges[1:-1], p, side="right")
-    rows, expected, happened = (
-        np.bincount(bin_of_row, x) for x in (weight, weight * p, weight * index)
-    )
+    amounts = (None, p, index) if weight is None else (weight, weight * p, weight * index)
+    rows, expected, happened = (np.bincount(bin_of_row, x).astype(float) for x in amounts)
     used = np.flatnonzero(rows)
     rows, expected, happened = rows[used], expected[used], happened[used]
     return Reliability(edges[used], edges[used + 1], rows, expected / rows, happened / rows)
 
 
-def _bin_edges(p: Array, weight: Array, bins: int | ArrayLike, strategy: str) -> Array:
+def _bin_edges(p: Array, weight: Array | None, bins: int | ArrayLike, strategy: str) -> Array:
     if strategy not in ("uniform", "quantile"):
         raise ValueError(f'strategy must be "uniform" or "quantile", not {strategy!r}.')
     if isinstance(bins, int | np.integer) and bins > 0:
@@ -136,7 +134,7 @@ def _read_probabilities(
     index, p, weight = _read(y, probability, "probability", positive, sample_weight, classes)
     p = probabilities(p)
     if p.ndim == 1:
-        return index, np.c_[1 - p, p], weight
+        return index, np.array([1 - p, p]).T, weight
     if not np.allclose(p @ np.ones(p.shape[1]), 1):
         raise ValueError("Each row of probabilities must sum to 1.")
     return index, p, weight

@@ -69,3 +69,16 @@ def test_so_many_classes_that_no_confusion_matrix_would_fit(code):
     y, predicted = code(y), code(predicted)
     assert metrics.accuracy(y, predicted) == 0.75
     assert metrics.precision(y, predicted, average="macro") == pytest.approx((1 + 2 / 3) / 2)
+
+
+@pytest.mark.parametrize("n_classes", [2, 300, 30_000])
+def test_many_text_labels_score_like_their_numbers(n_classes):
+    rng = np.random.default_rng(n_classes)
+    names = np.unique([f"类{k:x}" * (1 + k % 3) for k in range(n_classes)])
+    y = rng.permutation(np.arange(90_000) % len(names))
+    guess = np.where(rng.random(len(y)) < 0.7, y, rng.permutation(y))
+    text = names[y], np.repeat(names[guess], 2)[::2].astype(">U40")  # other widths and layouts
+    assert metrics.accuracy(*text) == np.mean(y == guess)
+    assert metrics.recall(*text, average="macro") == metrics.recall(y, guess, average="macro")
+    with pytest.raises(ValueError, match="'stranger', which is not among"):
+        metrics.accuracy(text[0], np.append(text[1][1:], "stranger"))
