@@ -13,6 +13,7 @@ from companion.mathematics.cholesky import (
     fits_in_memory,
 )
 from companion.solvers import Objective
+from companion.solvers.fast.slabs import in_slabs
 from companion.solvers.qr_newton import hessian_root
 
 
@@ -57,8 +58,12 @@ def proves_existence(objective: Objective, theta: Array, information: Informatio
     change of score in a Newton step, cancels that too, and they stay positive while |Δz| < 1.
     On separated data every Newton step moves some score by at least 1.
     """
-    counts = objective.residual(theta) != 0  # a row that is certain to be right has no pull
-    if (np.abs(objective.scores(information.step)) * counts).max() > 0.1:
+
+    def largest_change(slab: Objective) -> float:
+        counts = slab.residual(theta) != 0  # a row that is certain to be right has no pull
+        return float((np.abs(slab.scores(information.step)) * counts).max())
+
+    if in_slabs(objective).over_slabs(largest_change, max) > 0.1:
         return False
     if not information.is_singular:
         return True

@@ -27,12 +27,13 @@ class Fingerprint:
 def take_fingerprint(data: Data) -> Fingerprint:
     """One pass over the rows."""
     n, step = len(data.y), NOISE.shape[1]
+    by_class = NOISE[3].take(range(len(data.classes)), mode="wrap") ** 2
 
     def sums_from(start: int) -> Array:
         """The four sums of the ones, of each column, and of the multipliers by class."""
         rows = slice(start, start + step)
         multipliers = NOISE[:, : min(step, n - start)].copy()
-        multipliers[3] = NOISE[3].take(data.y[rows], mode="wrap") ** 2
+        multipliers[3] = by_class.take(data.y[rows])
         if data.weight is not None:
             multipliers[3] *= data.weight[rows]
         with np.errstate(over="ignore", invalid="ignore"):

@@ -64,7 +64,7 @@ def auto(
     # Far looser than the solver's own goal for the decrement, which is near 50·tol²·J.
     goal = max(1e4 * tol**2, 1e-8) * objective.value(run.theta)
     # A longer memory saves steps, but should cost little beside a pass over the data.
-    memory = min(max(objective.design.X.size // (30 * len(run.theta)), 10), 50)
+    memory = min(max(objective.design.X.size // (100 * len(run.theta)), 10), 50)
     for precondition, patience, is_diagonal in guesses(objective, run):
         budget = max_iter - run.n_iter
         stage = lbfgs(objective, run.theta, budget, tol, trace, precondition, patience, memory)

@@ -1,5 +1,6 @@
 """The design's products again, taken a block of rows at a time and shared among threads."""
 
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from companion.solvers.design import Design, SparseDesign
 from companion.solvers.fast.threads import even_slices, share_out
 
 NEAR_CACHE, FAR_CACHE = 2**17, 2**20  # how many numbers stay in the processor's caches
+COMPACT = 2**15  # entries: with fewer, a NumPy call costs more than its arithmetic
 WELL_FILLED = 0.1  # with more stored than this, a Gram matrix is quicker from dense blocks
 
 
@@ -85,6 +87,32 @@ class BlockedSparseDesign(SparseDesign):
             lambda rows: BlockedDesign(self.X[rows].toarray()).gram(weight[rows]),
             even_slices(n, n * d / FAR_CACHE),
         )
+
+
+class CompactDesign(Design):
+    """A small design, copied with its column of ones so that each product is a single call."""
+
+    @cached_property
+    def _columns(self) -> Array:
+        columns = np.empty((self.X.shape[1] + 1, len(self.X)))
+        columns[0], columns[1:] = 1, self.X.T
+        return columns
+
+    def times(self, blocks: Array) -> Array:
+        return blocks.dot(self._columns)
+
+    def transpose_times(self, values: Array) -> Array:
+        return values.dot(self._columns.T)
+
+    def gram(self, weight: Array) -> Array:
+        scaled = self._columns * np.sqrt(weight)
+        return scaled.dot(scaled.T)
+
+
+def compact(design: Design) -> Design:
+    """The same design, compact if it is dense and small."""
+    is_small = isinstance(design, BlockedDesign) and design.X.size <= COMPACT
+    return CompactDesign(design.X) if is_small else design
 
 
 def in_blocks(design: Design) -> Design:

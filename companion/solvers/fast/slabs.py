@@ -14,10 +14,9 @@ from numpy.typing import ArrayLike
 
 from companion.mathematics.arrays import Array
 from companion.mathematics.likelihoods import Bernoulli, Likelihood
-from companion.mathematics.losses import logistic
 from companion.mathematics.penalties import ElasticNet
 from companion.solvers.design import Design, SparseDesign
-from companion.solvers.fast.blocks import FAR_CACHE, in_blocks
+from companion.solvers.fast.blocks import FAR_CACHE, compact, in_blocks
 from companion.solvers.fast.threads import Answer, even_slices, share_out
 from companion.solvers.objective import Objective
 
@@ -25,12 +24,24 @@ SLAB_SCORES = 2**15  # the arrays made from this many scores stay in the nearest
 
 
 class QuickBernoulli(Bernoulli):
-    """The same likelihood. Its residual comes from its loss, which saves an exponential."""
+    """The same likelihood, from one exponential: the odds against each row's own class."""
+
+    @cached_property
+    def _against(self) -> Array:
+        return 1.0 - 2.0 * self.y
+
+    def margins(self, scores: Array) -> Array:
+        return -self._against * scores
 
     def loss_and_residual(self, scores: Array) -> tuple[Array, Array]:
-        loss = logistic(self.margins(scores))
-        # The observed class has probability e^(−loss), and expm1 keeps 1 − that exact when tiny.
-        return loss, self._sign * np.expm1(-loss)
+        odds = self._against * scores
+        if not odds.max() < 700:  # the exponential would overflow
+            return super().loss_and_residual(scores)
+        np.exp(odds, out=odds)
+        residual = odds + 1
+        np.divide(odds, residual, out=residual)
+        residual *= self._against
+        return np.log1p(odds, out=odds), residual
 
 
 class Totals(NamedTuple):
@@ -55,7 +66,7 @@ class SlabbedObjective(Objective):
         shared = weight[self.runs[0]].copy() if weight.strides == (0,) else None
         self.slabs = [
             Objective.of(
-                self.design.rows(rows) if len(self.runs) > 1 else self.design,
+                self.design.rows(rows) if len(self.runs) > 1 else compact(self.design),
                 likelihood.rows(rows),
                 weight[rows] if shared is None else shared[: len(weight[rows])],
                 ElasticNet(zeros, zeros),
