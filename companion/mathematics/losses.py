@@ -40,9 +40,10 @@ def softmax_loss_and_residual(scores: Array, own: Array) -> tuple[Array, Array]:
     powers = np.subtract(scores, top, order="C")  # a common shift changes nothing
     entries = powers.ravel()
     behind = -entries.take(own)
-    entries[own] = -np.inf
+    np.exp(powers, out=powers)
     # The other classes are added up alone. That keeps the digits that 1 − p loses when p is near 1.
-    others = np.exp(powers, out=powers).sum(axis=0)
+    entries[own] = 0
+    others = powers.sum(axis=0)
     entries[own] = -others
     excess = others + np.expm1(-behind)  # the sum of all the powers, less 1
     powers /= 1 + excess

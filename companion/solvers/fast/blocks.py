@@ -19,7 +19,11 @@ class BlockedDesign(Design):
 
     def product(self, A: Array, X: Matrix) -> Array:
         """AX. Only `dot` always lets other threads run, but it would copy an X that has gaps."""
-        return A.dot(X) if X.flags.forc else A @ X
+        if not X.flags.forc:
+            return A @ X
+        # For the scores of a few classes, BLAS is quicker with the long side first.
+        is_thin = 1 < len(A) <= 8 and X.flags.f_contiguous and X.shape[1] > X.shape[0]
+        return X.T.dot(A.T.copy()).T.copy() if is_thin else A.dot(X)
 
     def gram(self, weight: Array) -> Array:
         n, d = self.X.shape
