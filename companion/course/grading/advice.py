@@ -5,9 +5,10 @@ grader's own words. `advice` fills in their blanks from a run that saw no hidden
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from companion.course.assignments.question import Question
-from companion.course.grading.reading import defines
+from companion.course.grading.reading import Cell, defines
 from companion.course.grading.running import Attempt, Run
 from companion.teaching.checks.cases import Diagnosis, details, symptom
 from companion.teaching.checks.scratch import from_scratch_advice
@@ -33,6 +34,29 @@ class Verdict:
     error: str = ""  # one of NAMED_ERRORS
 
 
+@dataclass(frozen=True)
+class Rehearsal:
+    """What went wrong on the visible examples. It is small enough to keep for a whole class."""
+
+    errors: dict[int, str]  # of the cells, by position
+    errors_before: dict[str, dict[int, str]]  # the same, when each question was tried
+    failures: dict[str, list[tuple[str, dict[str, Any]]]]  # each one's symptom and its details
+
+
+def rehearsal_of(run: Run, questions: list[Question]) -> Rehearsal:
+    """All that the feedback needs of a run on the examples."""
+    failures = {
+        question.name: [
+            (symptom(case, outcome), details(case, outcome))
+            for attempt in run.attempts[question.name]
+            for case, outcome in zip(question.examples.cases, attempt.outcomes, strict=False)
+            if not case.passes(outcome)
+        ]
+        for question in questions
+    }
+    return Rehearsal(run.errors, {q.name: run.best(q).errors for q in questions}, failures)
+
+
 def verdict_on(question: Question, attempt: Attempt) -> Verdict:
     """The verdict on an attempt at the hidden tests, of which some failed."""
     if attempt.stopped:
@@ -47,25 +71,21 @@ def verdict_on(question: Question, attempt: Attempt) -> Verdict:
     return Verdict(diagnosis=question.tests.diagnosis(attempt.outcomes), error=_named(error))
 
 
-def advice(question: Question, verdict: Verdict, rehearsal: Run) -> str:
+def advice(question: Question, verdict: Verdict, rehearsal: Rehearsal, cells: list[Cell]) -> str:
     """The verdict in words, with the particulars of an example that went wrong in the same way."""
     if verdict.stopped:
         return verdict.stopped
     if verdict.missing:
-        return _why_missing(question, verdict.missing, rehearsal)
-    failures = [
-        (question.examples.cases[i], outcome)
-        for attempt in rehearsal.attempts[question.name]
-        for i, outcome in enumerate(attempt.outcomes)
-        if i in attempt.failed
-    ]
+        errors = rehearsal.errors_before[question.name]
+        return _why_missing(question, verdict.missing, cells, errors)
+    failures = rehearsal.failures[question.name]
     if verdict.ready_made:
-        used = [outcome.message for _case, outcome in failures if outcome.error == "ReadyMadeError"]
+        used = [told["message"] for _symptom, told in failures if told["error"] == "ReadyMadeError"]
         return from_scratch_advice(used[0] if used else _("a library"))
     diagnosis = verdict.diagnosis
-    for case, outcome in failures:
-        if symptom(case, outcome) == diagnosis.symptom and _named(outcome.error) == verdict.error:
-            return diagnosis.in_words(details(case, outcome))
+    for its_symptom, told in failures:
+        if its_symptom == diagnosis.symptom and _named(told["error"]) == verdict.error:
+            return diagnosis.in_words(told)
     if "{found}" in diagnosis.symptom:  # even the right shape would tell of the input's size
         diagnosis = replace(diagnosis, symptom=_("In a hidden test, the result's shape is wrong."))
     withheld = _("its message is withheld, because only a hidden test raises it.")
@@ -76,8 +96,7 @@ def _named(error: str) -> str:
     return error if error in NAMED_ERRORS else ""
 
 
-def _why_missing(question: Question, name: str, rehearsal: Run) -> str:
-    cells, errors = rehearsal.cells, rehearsal.best(question).errors
+def _why_missing(question: Question, name: str, cells: list[Cell], errors: dict[int, str]) -> str:
     for i, cell in enumerate(cells):
         is_answer = cell.label == f"answer-{question.name}" or defines(cell.source, name)
         if is_answer and i in errors:

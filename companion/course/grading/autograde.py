@@ -22,6 +22,7 @@ from companion.course.assignments.notebooks import (
 )
 from companion.course.assignments.source import Assignment
 from companion.course.errors import CourseError
+from companion.course.grading.advice import Rehearsal
 from companion.course.grading.graded import grade_id, is_score
 from companion.course.grading.marking import Marking
 from companion.course.grading.process import BROKEN, Limits
@@ -46,7 +47,7 @@ class SandboxedExecute(NbGraderPreprocessor):
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         marking: Marking = resources["marking"]
-        marking.run()
+        marking.run(resources["rehearsal"])
         for i, error in marking.errors.items():
             nb.cells[i].outputs = [new_output("stream", name="stderr", text=error)]
         questions = marking.assignment.questions
@@ -68,9 +69,14 @@ class Autograder:
         self.master = {cell.id: cell for cell in student_notebook(assignment).cells}
         self.released = {label: cell.source.strip("\n") for label, cell in self.master.items()}
 
-    def autograde(self, cells: tuple[Cell, ...]) -> NotebookNode:
+    def marking(self, cells: tuple[Cell, ...]) -> Marking:
+        return Marking(self.assignment, self.released, list(cells), self.limits)
+
+    def autograde(
+        self, cells: tuple[Cell, ...], rehearsal: Rehearsal | None = None
+    ) -> NotebookNode:
         notebook = self.sanitized(cells)
-        resources = {"marking": Marking(self.assignment, self.released, list(cells), self.limits)}
+        resources = {"marking": self.marking(cells), "rehearsal": rehearsal}
         for step in (SandboxedExecute(), CheckCellMetadata()):
             notebook, resources = step.preprocess(notebook, resources)
         for cell in filter(is_grade, notebook.cells):

@@ -4,7 +4,7 @@ import hashlib
 import json
 import threading
 import traceback
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -15,15 +15,19 @@ from companion.course.assignments.source import Assignment
 from companion.course.errors import CourseError
 from companion.course.folders import write_atomically
 from companion.course.grading import graded
+from companion.course.grading.advice import Rehearsal
 from companion.course.grading.autograde import Autograder, handed_in
 from companion.course.grading.marks import Marks
 from companion.course.grading.outline import outline
 from companion.course.grading.process import Cancelled, Limits
-from companion.course.grading.reading import Cell, Work, read_work
+from companion.course.grading.reading import Work, read_work
 from companion.course.grading.records import Records, Result, Student
 from companion.course.grading.sandbox import PACKAGE
 from companion.course.grading.submissions import Submission, open_submissions
 from companion.course.grading.tables import Row
+
+FATAL = (Cancelled, CourseError, OSError)  # these would strike every student alike
+Rehearsed = Future[dict[str, Rehearsal]]  # by the digest of the work, in case its file changes
 
 
 class Batch:
@@ -45,12 +49,24 @@ class Batch:
         done: list[Student] = []
         with open_submissions(download, self.out) as found, ThreadPoolExecutor(jobs) as pool:
             present = {_enrol(records, submission).key: submission for submission in found}
-            tasks = [
-                pool.submit(self._grade_one, student, present.get(key), download.name)
+            todo = [
+                (student, present.get(key), download.name)
                 for key, student in records.students.items()
                 if key in present or student.result.notebook
             ]
             try:
+                # Every rehearsal ends before any hidden test begins. Otherwise one student's code
+                # could spell out a hidden input to another's, by how long it keeps a core busy.
+                rehearsals = [pool.submit(self._rehearse, *each) for each in todo]
+                for count, rehearsed in enumerate(as_completed(rehearsals), start=1):
+                    if isinstance(error := rehearsed.exception(), FATAL):
+                        raise error
+                    if count % 25 == 0:
+                        say(f"Preparing the feedback: {count} of {len(todo)}")
+                tasks = [
+                    pool.submit(self._grade_one, *each, rehearsed)
+                    for each, rehearsed in zip(todo, rehearsals, strict=True)
+                ]
                 for task in as_completed(tasks):
                     student, is_new = task.result()
                     done.append(student)
@@ -74,13 +90,34 @@ class Batch:
         best = max(self.marks.students().values(), key=lambda s: s.result.score, default=None)
         if not (best and best.result.notebook):
             return False
-        again = graded.scores(self._autograde(handed_in(self.marks.notebook(best))))
+        self._try_the_solution()
+        again = graded.scores(self.autograder.autograde(handed_in(self.marks.notebook(best))))
         return sum(again.values()) < best.result.score
 
-    def _grade_one(
+    def _rehearse(
         self, student: Student, submission: Submission | None, download: str
+    ) -> dict[str, Rehearsal]:
+        """Try the examples on the student's work, unless its marks are up to date."""
+        student, work, versions = self._latest(student, submission, download)
+        if not (work and work.cells) or self._stored(student, work, versions)[1]:
+            return {}
+        self._try_the_solution()
+        return {self._inputs(work): self.autograder.marking(work.cells).rehearse()}
+
+    def _grade_one(
+        self, student: Student, submission: Submission | None, download: str, rehearsed: Rehearsed
     ) -> tuple[Student, bool]:
         """The student with their new result, and whether anything had to be worked out."""
+        student, work, versions = self._latest(student, submission, download)
+        if work is None:
+            return student, False
+        result, is_new = self._result(student, work, versions, rehearsed)
+        return replace(student, result=result), is_new
+
+    def _latest(
+        self, student: Student, submission: Submission | None, download: str
+    ) -> tuple[Student, Work | None, Row]:
+        """The student, the work that counts (just handed in, or else stored), and its versions."""
         before = student.result
         if submission:
             work = read_work(submission, self.assignment)
@@ -91,15 +128,12 @@ class Batch:
                 downloads = [*(seen for seen in student.downloads if seen != entry), entry]
                 files = [file.name for file in submission.files]
                 student = replace(student, identity=submission.identity, files=files)
-                result, is_new = self._result(student, work, versions)
-                return replace(student, result=result, downloads=downloads), is_new
+                return replace(student, downloads=downloads), work, versions
         notebook = self.marks.notebook(student)
         if not notebook.cells:
-            return student, False
+            return student, None, before.versions
         found = notebook.metadata.grading
-        work = Work(found.status, found.detail, handed_in(notebook))
-        result, is_new = self._result(student, work, before.versions)
-        return replace(student, result=result), is_new
+        return student, Work(found.status, found.detail, handed_in(notebook)), before.versions
 
     def _versions(self, work: Work, before: Result) -> Row:
         if work.cells:
@@ -111,19 +145,34 @@ class Batch:
         is_same = known == versions["the work"] or (known == "unknown" and not work.cells)
         return before.versions if is_same else versions
 
-    def _result(self, student: Student, work: Work, versions: Row) -> tuple[Result, bool]:
-        inputs = graded.digest((self.setting, work))
-        result = Result(work.status, work.detail, None, versions, "", inputs)
-        if not work.cells:
-            return result, result != student.result
+    def _inputs(self, work: Work) -> str:
+        """A digest of all that the marks depend on."""
+        return graded.digest((self.setting, work))
+
+    def _stored(
+        self, student: Student, work: Work, versions: Row
+    ) -> tuple[str, NotebookNode | None]:
+        """Where the graded notebook belongs, and the one that is there if it is up to date."""
         # Every version of the work is kept, for the sake of any marks that were set aside.
         name = f"autograded/{student.key}-{versions['the work']}.ipynb"
         notebook = graded.read_graded(self.out / name)
-        is_new = notebook.metadata.get("grading", {}).get("inputs") != inputs
-        if is_new:
+        is_current = notebook.metadata.get("grading", {}).get("inputs") == self._inputs(work)
+        return name, notebook if is_current else None
+
+    def _result(
+        self, student: Student, work: Work, versions: Row, rehearsed: Rehearsed
+    ) -> tuple[Result, bool]:
+        inputs = self._inputs(work)
+        result = Result(work.status, work.detail, None, versions, "", inputs)
+        if not work.cells:
+            return result, result != student.result
+        name, notebook = self._stored(student, work, versions)
+        is_new = notebook is None
+        if notebook is None:
             try:
-                notebook = self._autograde(work.cells)
-            except (Cancelled, CourseError, OSError):  # these would strike every student alike
+                self._try_the_solution()
+                notebook = self.autograder.autograde(work.cells, rehearsed.result().get(inputs))
+            except FATAL:
                 raise
             except Exception as error:
                 notebook, inputs = self.autograder.sanitized(work.cells), ""
@@ -137,12 +186,11 @@ class Batch:
         scores = graded.scores(notebook) if inputs else None
         return replace(result, scores=scores, notebook=name, inputs=inputs), is_new
 
-    def _autograde(self, cells: tuple[Cell, ...]) -> NotebookNode:
+    def _try_the_solution(self) -> None:
         with self._trial_lock:
             if not self._is_tried:
                 self.autograder.try_the_solution()
                 self._is_tried = True
-        return self.autograder.autograde(cells)
 
     def _report(self, count: str, student: Student, is_new: bool) -> None:
         result = student.result

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from companion.course.assignments.follow_through import SecondChance, second_chances
 from companion.course.assignments.question import Question
 from companion.course.assignments.source import Assignment
-from companion.course.grading.advice import advice, verdict_on
+from companion.course.grading.advice import Rehearsal, advice, rehearsal_of, verdict_on
 from companion.course.grading.process import Limits
 from companion.course.grading.reading import Cell
 from companion.course.grading.running import Run, position
@@ -34,11 +34,15 @@ class Marking:
     marks: dict[str, Mark] = field(default_factory=dict)
     errors: dict[int, str] = field(default_factory=dict)  # of the rehearsal's cells, by position
 
-    def run(self) -> None:
-        questions = self.assignment.questions
+    def rehearse(self) -> Rehearsal:
+        """Try the visible examples, in a process that never gets a hidden input."""
+        run, questions = self._run_of(self.cells), self.assignment.questions
+        run.test([_with_examples_for_tests(question) for question in questions])
+        return rehearsal_of(run, questions)
+
+    def run(self, rehearsal: Rehearsal | None = None) -> None:
         # The rehearsal goes first. Afterwards, it could read a message in the time on the clock.
-        rehearsal = self._run_of(self.cells)
-        rehearsal.test([_with_examples_for_tests(question) for question in questions])
+        rehearsal, questions = rehearsal or self.rehearse(), self.assignment.questions
         self.errors = rehearsal.errors
         hidden = self._run_of(self.cells)
         hidden.test(questions)
@@ -53,7 +57,7 @@ class Marking:
         return position(question, self.cells, self.released)
 
     def _mark(
-        self, question: Question, hidden: Run, chances: list[SecondChance], rehearsal: Run
+        self, question: Question, hidden: Run, chances: list[SecondChance], rehearsal: Rehearsal
     ) -> Mark:
         attempt = hidden.best(question)
         score, failed, lent, words = attempt.score, attempt.failed, set[str](), []
@@ -65,7 +69,7 @@ class Marking:
             note = _("This builds on a wrong `{names}`, so it was marked with a right one.")
             words.append(note.format(names="`, `".join(sorted(lent))))
         if failed:
-            words.append(advice(question, verdict_on(question, attempt), rehearsal))
+            words.append(advice(question, verdict_on(question, attempt), rehearsal, self.cells))
         return Mark(score, " ".join(words))
 
     def _regained(self, chance: SecondChance, fatal: set[int]) -> set[int]:

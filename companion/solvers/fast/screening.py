@@ -9,6 +9,7 @@ from companion.mathematics.arrays import Array
 from companion.solvers.fast.lazy_hessian import LazyHessians
 from companion.solvers.fast.preconditioners import has_cheap_hessian
 from companion.solvers.fast.slabs import SlabbedObjective
+from companion.solvers.objective import Objective
 from companion.solvers.proximal_newton import proximal_newton
 from companion.solvers.result import Result, Run
 from companion.solvers.starts import discriminant
@@ -83,7 +84,7 @@ def choose_columns(objective: SlabbedObjective, theta: Array) -> tuple[WorkingSe
     return WorkingSet(part, kept, order[size:]), bool(urge[order[size]] > 1)
 
 
-def urgency(objective: SlabbedObjective, gradient: Array) -> Array:
+def urgency(objective: Objective, gradient: Array) -> Array:
     """Each column's slope as a multiple of its penalty. A zero stays at zero while this is ≤ 1."""
     ratio = np.abs(gradient) / np.maximum(objective.penalty.l1, 1e-200)
     return ratio.reshape(objective.shape)[:, 1:].max(axis=0)

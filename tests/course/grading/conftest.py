@@ -86,13 +86,14 @@ def shared_room(tmp_path_factory):
 def no_running(monkeypatch):
     """For tests of the records: run no code, and give the marks to any answer that is solved."""
 
-    def run(marking):
+    def run(marking, rehearsal=None):
         code = "\n".join(cell.source for cell in marking.cells)
         for question in marking.assignment.questions:
             is_solved = re.findall("return .*", question.solution)[0] in code
             marking.marks[question.name] = Mark(question.points * is_solved, "")
 
     monkeypatch.setattr(Marking, "run", run)
+    monkeypatch.setattr(Marking, "rehearse", lambda marking: None)
 
 
 @pytest.fixture

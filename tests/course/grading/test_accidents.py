@@ -225,7 +225,7 @@ def test_a_broken_environment_grades_nobody(room, monkeypatch, capsys, text, mes
 
 
 def test_a_mended_grader_grades_again(room, no_running, monkeypatch):
-    def faulty(marking):
+    def faulty(marking, rehearsal=None):
         mended(marking)
         if "An answer." in [cell.source for cell in marking.cells]:
             marking.marks["loss"] = Mark(0, "")

@@ -107,6 +107,21 @@ def test_the_clock_cannot_tell_how_long_a_hidden_test_took(room, monkeypatch):
     assert max(map(float, told)) < min(shown_at)
 
 
+def test_no_rehearsal_in_a_class_runs_beside_or_after_a_hidden_test(room, monkeypatch):
+    def noted(process, call, inputs):
+        if RIGHT.strip() in process.history:
+            calls.append(call)
+        return make_call(process, call, inputs)
+
+    calls, make_call = [], StudentProcess.call
+    monkeypatch.setattr(StudentProcess, "call", noted)
+    for name in ("ana", "bo", "cy", "di"):
+        room.hand_in(f"{name}.ipynb", room.notebook(odds=RIGHT))
+    room.grade(jobs=2)
+    odds = [call for call in calls if call in ("odds(0.2)", "odds(0.875)")]
+    assert odds == ["odds(0.2)"] * 4 + ["odds(0.875)"] * 4
+
+
 def test_a_fault_in_the_grader_quotes_no_result(room, monkeypatch):
     def faulty(suite, outcomes):
         if outcomes[0].value == float(HIDDEN):
