@@ -7,6 +7,7 @@ is first rotated, and an L1 problem is cut down to the columns that it uses.
 import numpy as np
 
 from companion.mathematics.arrays import Array
+from companion.models.precision import DROWNING
 from companion.models.rotation import can_rotate, rotate
 from companion.models.tangles import drowned_columns, mean_squares, tangled_columns
 from companion.solvers import Objective, Result, auto
@@ -30,6 +31,7 @@ def rough_steps(objective: Objective) -> int:
 def finish(objective: Objective, rough: Result, doubtful: Array) -> Result:
     """The rough run, followed by one to the optimum."""
     (n_scores, size), n = objective.shape, len(objective.weight)
+    rough = rough.followed_by(past_huge_rows(objective, rough.theta, rough.trace is not None))
     theta, trace = rough.theta, rough.trace is not None
     is_many = n_scores * len(doubtful) > min(n, MOST_FACTORISED)
     if len(theta) <= MOST_FACTORISED and n * n_scores**3 * size**2 < 1e9:
@@ -43,6 +45,18 @@ def finish(objective: Objective, rough: Result, doubtful: Array) -> Result:
     else:
         later = on_doubtful_columns(objective, theta, trace, doubtful)
     return rough.followed_by(later)
+
+
+def past_huge_rows(objective: Objective, theta: Array, trace: bool) -> Result:
+    """Jump to the fit of the other rows, if that is better. A huge row lets Newton only crawl."""
+    run, design = Run(objective, theta, trace), objective.design
+    others = np.flatnonzero(design.shrinkage(design.typical_sizes(), DROWNING / 1000) == 1)
+    if 0 < len(others) < len(objective.weight):
+        part = objective.rows(others, objective.weight[others])
+        guess = auto(part, theta, rough_steps(part)).theta
+        if objective.value(guess) < objective.value(theta):
+            run.record(guess)
+    return run.result(converged=False)
 
 
 def on_doubtful_columns(

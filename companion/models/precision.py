@@ -11,6 +11,7 @@ from companion.solvers.qr_newton import ACCURACY, ROUNDOFF
 from companion.solvers.units import Units
 
 OUTLIER = 1e3  # times a column's typical size
+DROWNING = 1e12  # beside a row this much larger, until it is sure, even QR cannot see the others
 
 
 class OutOfReach(ValueError):
@@ -41,12 +42,11 @@ def require_reachable(
     # A row that is sure of its class can bear a large error, but not one as large as its margin.
     is_lost = errors.max(axis=0) > 1 + abs(objective.smallest_margins(theta.ravel())) / 2
     harm = (slopes * errors).max(axis=0) + is_lost
-    # Beside a row that is 1e12 times the others, and is not yet sure, even QR cannot see them.
     typical = design.typical_sizes()
     sizes = 1 / design.shrinkage(typical, 1)
     drowning = sizes * np.sqrt(slopes.max(axis=0))
     can_cancel = len(theta) > 1 or np.count_nonzero(design.largest() > OUTLIER * typical) > 1
-    if converged and harm.max() <= ACCURACY and not (can_cancel and drowning.max() > 1e12):
+    if converged and harm.max() <= ACCURACY and not (can_cancel and drowning.max() > DROWNING):
         return
     row = int(np.argmax(drowning if harm.max() <= ACCURACY else harm))
     entries = abs(design.rows(slice(row, row + 1)).whole()[0, 1:])

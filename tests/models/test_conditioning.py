@@ -243,8 +243,9 @@ def test_a_row_beyond_float64_is_refused_by_its_place_in_the_users_table(penalty
 
 @pytest.mark.parametrize("size", [1e12, 1e20, 1e37])
 @pytest.mark.parametrize("l2", [0, 0.01])
-def test_a_huge_row_on_the_right_side_holds_nothing_back(size, l2):
-    X, y, _ = awkward("plain", 2)
+@pytest.mark.parametrize("seed", [2, 4, 6, 8])
+def test_a_huge_row_on_the_right_side_holds_nothing_back(size, l2, seed):
+    X, y, _ = awkward("plain", seed)
     expected = LogisticRegression(l2=l2).fit(X, y).coef_
     X, y = np.r_[X, size * np.sign(expected)], np.r_[y, 1]
     assert_allclose(LogisticRegression(l2=l2 * 40 / 41).fit(X, y).coef_, expected, rtol=1e-5)
