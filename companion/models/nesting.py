@@ -7,6 +7,8 @@ import numpy as np
 from companion.mathematics.arrays import Array
 from companion.models.features import quote
 from companion.models.inputs import Data
+from companion.solvers.design import design_for
+from companion.solvers.fast.blocks import in_blocks
 from companion.solvers.fast.threads import share_out
 
 NOISE = np.random.default_rng(0).normal(size=(4, 8191))  # fixed, so that all fits share it
@@ -26,7 +28,7 @@ class Fingerprint:
 
 def take_fingerprint(data: Data) -> Fingerprint:
     """One pass over the rows."""
-    n, step = len(data.y), NOISE.shape[1]
+    n, step, design = len(data.y), NOISE.shape[1], in_blocks(design_for(data.X))
     by_class = NOISE[3].take(range(len(data.classes)), mode="wrap") ** 2
 
     def sums_from(start: int) -> Array:
@@ -37,8 +39,8 @@ def take_fingerprint(data: Data) -> Fingerprint:
         if data.weight is not None:
             multipliers[3] *= data.weight[rows]
         with np.errstate(over="ignore", invalid="ignore"):
-            columns = multipliers @ data.X[rows]
-            return np.column_stack([multipliers.sum(axis=1), columns, multipliers @ multipliers[3]])
+            columns = design.rows(rows).transpose_times(multipliers)
+            return np.column_stack([columns, multipliers.dot(multipliers[3])])
 
     with np.errstate(over="ignore", invalid="ignore"):
         sums = share_out(sums_from, range(0, n, step))

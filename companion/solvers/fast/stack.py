@@ -10,7 +10,6 @@ from typing import Self
 import numpy as np
 
 from companion.mathematics.arrays import Array
-from companion.mathematics.likelihoods import variance
 from companion.mathematics.penalties import ElasticNet
 from companion.solvers.curvature import StoredCurvature
 from companion.solvers.fast.slabs import QuickBernoulli, SlabbedObjective
@@ -45,7 +44,7 @@ class Stack(SlabbedObjective):
         knots, size = choose_knots(self.places, gap), self.shape[1]
 
         def at_knots(slab: Objective) -> Array:
-            curvatures = slab.weight * variance(slab.residual(theta)[knots])
+            curvatures = slab.row_curvature(theta)[knots]
             return np.array([slab.design.gram(curvature).ravel() for curvature in curvatures])
 
         hessians = interpolate(self.places, knots, self.over_slabs(at_knots))
