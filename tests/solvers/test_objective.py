@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from companion.solvers import Objective
+from companion.solvers.fast.blocks import BlockedDesign, compact
 from companion.solvers.fast.slabs import in_slabs
 from companion.solvers.firth import FirthObjective
 
@@ -69,3 +70,23 @@ def test_the_fast_objective_is_the_plain_one(n_classes):
     for method in ["value", "scores", "residual", "gradient", "hessian", "hessian_outline"]:
         assert_allclose(getattr(fast, method)(theta), getattr(plain, method)(theta), atol=1e-12)
     assert_allclose(fast.hessian_product(theta)(v), plain.hessian(theta) @ v, atol=1e-10)
+
+
+@pytest.mark.parametrize("layout", ["rows", "columns", "gaps"])
+@pytest.mark.parametrize("shape", [(300, 4), (40_001, 1), (70_003, 7), (50, 2100)])
+@pytest.mark.parametrize("K", [1, 3])
+def test_the_quick_products_are_the_plain_ones_in_any_layout(layout, shape, K):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=shape)
+    laid_out = {
+        "rows": X,
+        "columns": np.asfortranarray(X),
+        "gaps": np.r_[X, X].T.copy().T[: len(X)],
+    }
+    whole, quick = np.c_[np.ones(len(X)), X], compact(BlockedDesign(laid_out[layout]))
+    blocks, values = rng.normal(size=(K, shape[1] + 1)), rng.random((K, len(X)))
+    np.testing.assert_allclose(quick.times(blocks), blocks @ whole.T, atol=1e-9)
+    np.testing.assert_allclose(quick.transpose_times(values), values @ whole, atol=1e-9)
+    np.testing.assert_allclose(quick.gram(values[0]), whole.T * values[0] @ whole, atol=1e-9)
+    some = rng.integers(len(X), size=50_000 if shape[1] < 10 else 9)
+    np.testing.assert_array_equal(quick.rows(some).X, X[some])

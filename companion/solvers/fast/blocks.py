@@ -19,11 +19,12 @@ class BlockedDesign(Design):
 
     def product(self, A: Array, X: Matrix) -> Array:
         """AX. Only `dot` always lets other threads run, but it would copy an X that has gaps."""
+        inner, outer = X.shape
         if not X.flags.forc:
-            return A @ X
-        # For the scores of a few classes, BLAS is quicker with the long side first.
-        is_thin = 1 < len(A) <= 8 and X.flags.f_contiguous and X.shape[1] > X.shape[0]
-        return X.T.dot(A.T.copy()).T.copy() if is_thin else A.dot(X)
+            return in_batches(A, X) if inner >= 2048 > outer else A @ X
+        if 1 < len(A) <= 8 and outer > inner and X.flags.f_contiguous:
+            return X.T.dot(A.T.copy()).T.copy()  # for a few classes, BLAS is quicker this way round
+        return A.dot(X)
 
     def gram(self, weight: Array) -> Array:
         n, d = self.X.shape
@@ -62,15 +63,19 @@ class BlockedDesign(Design):
 
     def rows(self, index: Array | slice) -> Self:
         # Few rows are not worth sharing out, and `take` would copy all of an X that has gaps.
-        if isinstance(index, slice) or len(index) < 1024 or not self.X.flags.c_contiguous:
+        if isinstance(index, slice) or len(index) < 1024 or not self.X.flags.forc:
             return super().rows(index)
-        X = np.empty((len(index), self.X.shape[1]))
+        X = np.empty_like(self.X, shape=(len(index), self.X.shape[1]))
 
         def fetch(part: slice) -> int:
-            """Copy some rows, and count them. With any other mode, take would copy them twice."""
-            return len(self.X.take(index[part], axis=0, out=X[part], mode="clip"))
+            """Copy a part, and count it. With any other mode, take would copy it twice."""
+            if X.flags.c_contiguous:
+                return len(self.X.take(index[part], axis=0, out=X[part], mode="clip"))
+            return len(self.X.T[part].take(index, axis=1, out=X.T[part], mode="clip"))
 
-        share_out(fetch, even_slices(len(X), X.size / FAR_CACHE * 4))
+        # A DataFrame keeps each column together, so there a part is a run of columns.
+        length = len(X) if X.flags.c_contiguous else X.shape[1]
+        share_out(fetch, even_slices(length, X.size / FAR_CACHE * 4))
         return type(self)(X)
 
     def shifted(self, centre: Array, overwrite: bool) -> Self:
@@ -111,6 +116,16 @@ class CompactDesign(Design):
     def gram(self, weight: Array) -> Array:
         scaled = self._columns * np.sqrt(weight)
         return scaled.dot(scaled.T)
+
+
+def in_batches(A: Array, X: Array) -> Array:
+    """AX as a sum of many short products. With so many results, `@` lets other threads run."""
+    count = max(len(X) // 512, 512 // (len(A) * X.shape[1]) + 1)
+    end = len(X) - len(X) % count
+    parts = A[:, :end].reshape(len(A), count, -1).swapaxes(0, 1) @ X[:end].reshape(
+        count, -1, X.shape[1]
+    )
+    return parts.sum(axis=0) + A[:, end:] @ X[end:]
 
 
 def compact(design: Design) -> Design:
