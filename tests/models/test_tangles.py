@@ -114,7 +114,8 @@ def test_times_among_many_larger_columns(n, d, K, model):
     assert_allclose(*(model.fit(X, y).predict_proba(X) for X in tables), atol=1e-5)
 
 
-def test_a_mild_tangle_does_not_hold_up_an_l1_fit_of_many_sparse_columns():
+@pytest.mark.parametrize("on_a_path", [False, True])
+def test_a_mild_tangle_does_not_hold_up_an_l1_fit_of_many_sparse_columns(on_a_path, monkeypatch):
     rng = np.random.default_rng(0)
     words, (a, z) = (
         sparse.random_array((2000, 3000), density=3e-3, rng=rng),
@@ -122,6 +123,10 @@ def test_a_mild_tangle_does_not_hold_up_an_l1_fit_of_many_sparse_columns():
     )
     X, y = sparse.hstack([words, np.c_[900 * a, 900 * a + z / 10]]), z + rng.logistic(size=2000) > 0
     model = LogisticRegression(l1=1e-4, l2=1e-4).fit(X, y)
+    if on_a_path:
+        monkeypatch.setattr("companion.solvers.fast.path.MAX_ITER", 50)  # it would stall for longer
+        path = regularization_path(X, y, l1=[1e-3, 1e-4], l2=1e-4)
+        model.coef_[0], model.intercept_[0] = path.coef[-1], path.intercept[-1]
     w = model.coef_[0]
     slope = X.T @ (model.predict_proba(X)[:, 1] - y) / len(y) + 1e-4 * w
     assert_allclose(slope[w != 0], -1e-4 * np.sign(w[w != 0]), atol=1e-7)
