@@ -103,9 +103,7 @@ class CompactDesign(Design):
 
     @cached_property
     def _columns(self) -> Array:
-        columns = np.empty((self.X.shape[1] + 1, len(self.X)))
-        columns[0], columns[1:] = 1, self.X.T
-        return columns
+        return np.ascontiguousarray(self.whole().T)
 
     def times(self, blocks: Array) -> Array:
         return blocks.dot(self._columns)

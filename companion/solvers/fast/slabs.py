@@ -26,21 +26,14 @@ SLAB_SCORES = 2**15  # the arrays made from this many scores stay in the nearest
 class QuickBernoulli(Bernoulli):
     """The same likelihood, from one exponential: the odds against each row's own class."""
 
-    @cached_property
-    def _against(self) -> Array:
-        return 1.0 - 2.0 * self.y
-
-    def margins(self, scores: Array) -> Array:
-        return -self._against * scores
-
     def loss_and_residual(self, scores: Array) -> tuple[Array, Array]:
-        odds = self._against * scores
-        if not odds.max() < 700:  # the exponential would overflow
+        margin = self.margins(scores)
+        if not margin.min() > -700:  # the exponential would overflow
             return super().loss_and_residual(scores)
-        np.exp(odds, out=odds)
-        residual = odds + 1
+        odds = np.exp(np.negative(margin, out=margin), out=margin)
+        residual = -1 - odds
         np.divide(odds, residual, out=residual)
-        residual *= self._against
+        residual *= self._sign
         return np.log1p(odds, out=odds), residual
 
 
