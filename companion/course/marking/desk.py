@@ -151,7 +151,7 @@ def _set_item(records: Records, part: Part, action: Json) -> set[str]:
     letter, text = action["letter"] or "".join(free[:1]), action["text"].strip()
     if letter not in {*items, *free}:
         raise ValueError(_("Every letter is in use."))
-    cost = number(action["cost"].lstrip("-−")) if action["cost"].strip() else None
+    cost = number(action["cost"]) if action["cost"].strip() else None
     if cost is not None and not 0 <= cost <= part.points:
         raise ValueError(_("Type a number from 0 to {points}.").format(points=f"{part.points:g}"))
     holders = {

@@ -1,5 +1,6 @@
 // The marking page. It never waits for the disk: an action is queued and drawn at once, and the
-// answers that come next are fetched ahead. The server works out every mark.
+// answers that come next are fetched ahead. What is drawn is the server's last word plus the queue,
+// so that a key does the same whether or not the one before it has been saved.
 
 const $ = (id) => document.getElementById(id);
 const words = JSON.parse(document.body.dataset.words);
@@ -9,7 +10,7 @@ const letters = (cells) => [...new Set(cells.rubric.toLowerCase().match(/\w/g))]
 let state; // the server's last word on one question
 let wanted = location.hash.slice(1); // the question that should be shown
 let key; // of the student who is shown
-let shown, editing, isBusy, isPaused;
+let shown, listed, editing, isBusy, isPaused;
 const queue = []; // actions that are not yet saved
 const undoable = [];
 const answers = new Map();
@@ -17,12 +18,33 @@ const answers = new Map();
 const current = () => state.students.find((student) => student.key === key);
 const queued = (student) =>
   queue.filter((action) => action.key === student.key && action.question === state.question);
+const queuedItems = () => queue.filter((action) => !action.key && action.question === state.question);
 const cellsOf = (student) => Object.assign({}, student.cells, ...queued(student).map((a) => a.cells));
-const hasValue = (letter) => typeof state.items[letter]?.cost === "number";
+const hasValue = (letter) => typeof items()[letter]?.cost === "number";
+const isMarked = (student) => markOf(student) !== "";
 
-function isMarked(student) {
-  if (!queued(student).length) return student.mark !== null;
-  return cellsOf(student).written !== "" || letters(cellsOf(student)).some(hasValue);
+// A new item takes the first free letter, and one without a text is removed.
+function items() {
+  const all = { ...state.items };
+  for (const { letter, text, cost } of queuedItems()) {
+    const place = letter || [..."abcdefghijklmnopqrstuvwxyz"].find((free) => !all[free]);
+    if (place && text) all[place] = { text, cost: cost ? Number(cost) : null };
+    else delete all[place];
+  }
+  return all;
+}
+
+function markOf(student) {
+  if (!queued(student).length && !queuedItems().length) return student.mark ?? "";
+  const cells = cellsOf(student), costs = letters(cells).filter(hasValue).map((l) => items()[l].cost);
+  if (cells.written || !costs.length) return cells.written;
+  return Math.max(0, Number(costs.reduce((left, cost) => left - cost, state.points).toFixed(6)));
+}
+
+// What was typed, tidied, or null if it is neither empty nor a number from 0 to the full mark.
+function asMarks(typed) {
+  const text = typed.normalize("NFKC").trim().replace(",", ".");
+  return /^(\d+\.?\d*|\.\d+|)$/.test(text) && Number(text) <= state.points ? text : null;
 }
 
 // Talking to the server
@@ -77,9 +99,6 @@ function adopt(fresh) {
     $("question").replaceChildren(...state.questions.map((q, i) => new Option(titles(state)[i], q.name)));
   }
   $("question").value = state.question;
-  if (JSON.stringify(before?.items) !== JSON.stringify(state.items)) {
-    $("items").replaceChildren(...Object.entries(state.items).map(itemRow));
-  }
 }
 
 const titles = ({ questions, students }) =>
@@ -107,7 +126,8 @@ function warn(text) {
 function itemRow([letter, item]) {
   const row = $("row").content.cloneNode(true);
   row.querySelector("kbd").textContent = row.querySelector(".give").dataset.letter = letter;
-  row.querySelector("span").innerHTML = item.html;
+  if (item.html) row.querySelector("span").innerHTML = item.html;
+  else row.querySelector("span").textContent = item.text;
   row.querySelector("b").textContent = item.cost ? `−${item.cost}` : item.cost;
   row.querySelector(".give").onclick = () => toggle(letter);
   row.querySelector(".edit").onclick = () => editItem(letter);
@@ -118,6 +138,10 @@ function draw() {
   const student = current(), count = state.students.length;
   $("status").textContent = queue.length ? words.saving : words.saved;
   $("finished").hidden = queue.length > 0 || state.questions.some((q) => q.marked < count);
+  if (listed !== JSON.stringify(items())) {
+    listed = JSON.stringify(items());
+    $("items").replaceChildren(...Object.entries(items()).sort().map(itemRow));
+  }
   if (!student) return;
   const cells = cellsOf(student), number = state.students.indexOf(student) + 1;
   const name = $("names").checked && student.name;
@@ -126,8 +150,7 @@ function draw() {
   $("note").hidden = !student.note;
   $("points").textContent = state.points;
   $("typed").hidden = !(cells.written && letters(cells).some(hasValue));
-  const worked = queued(student).length ? "" : student.mark ?? "";
-  for (const [id, text] of [["mark", cells.written || worked], ["comment", cells.comment]]) {
+  for (const [id, text] of [["mark", cells.written || markOf(student)], ["comment", cells.comment]]) {
     if (document.activeElement !== $(id) || shown !== nameOf(student)) $(id).value = text;
   }
   for (const button of $("items").querySelectorAll(".give")) {
@@ -172,9 +195,8 @@ function setCells(cells) {
 }
 
 function setMark(typed) {
-  const text = typed.normalize("NFKC").trim().replace(",", ".");
-  if (/^(\d+\.?\d*|\.\d+|)$/.test(text) && Number(text) <= state.points) setCells({ written: text });
-  else warn(fill(words.range, state));
+  if (asMarks(typed) === null) warn(fill(words.range, state));
+  else setCells({ written: asMarks(typed) });
 }
 
 // An item with a value takes the place of a typed mark.
@@ -193,10 +215,14 @@ function undo() {
 
 function editItem(letter) {
   editing = { question: state.question, letter };
-  $("text").value = state.items[letter]?.text ?? "";
-  $("cost").value = state.items[letter]?.cost ?? "";
+  $("text").value = items()[letter]?.text ?? "";
+  $("cost").value = items()[letter]?.cost ?? "";
+  checkCost();
   $("editor").showModal();
 }
+
+const typedCost = () => asMarks($("cost").value.replace(/^\s*[-−]/, ""));
+const checkCost = () => $("cost").setCustomValidity(typedCost() === null ? fill(words.range, state) : "");
 
 function neighbour(step) {
   return state.students.at((state.students.indexOf(current()) + step) % state.students.length);
@@ -221,17 +247,12 @@ function next() {
   sync();
 }
 
-function addHalf() {
-  const isBeingWorkedOut = isMarked(current()) && !$("mark").value;
-  if (!isBeingWorkedOut) setMark(`${Math.floor(Number($("mark").value) || 0)}.5`);
-}
-
 const KEYS = {
   Enter: next,
   ArrowLeft: () => go(neighbour(-1)),
   ArrowRight: () => go(neighbour(1)),
   Backspace: () => setMark(""),
-  ".": addHalf,
+  ".": () => setMark(`${Math.floor(Number($("mark").value) || 0)}.5`),
   "/": () => $("comment").focus(),
   "+": () => editItem(""),
 };
@@ -258,7 +279,7 @@ document.addEventListener("keydown", (event) => {
   let action = KEYS[pressed];
   if (event.ctrlKey || event.metaKey) action = pressed === "z" && undo;
   else if (/^\d$/.test(pressed)) action = () => digit(pressed);
-  else if (Object.hasOwn(state.items, pressed)) action = () => toggle(pressed);
+  else if (Object.hasOwn(items(), pressed)) action = () => toggle(pressed);
   if (!action) return;
   event.preventDefault();
   // No key may mark an answer that the marker has not been shown.
@@ -279,7 +300,8 @@ $("next").onclick = next;
 $("back").onclick = KEYS.ArrowLeft;
 $("add").onclick = KEYS["+"];
 $("cancel").onclick = () => $("editor").close();
-$("item").onsubmit = () => act({ ...editing, text: $("text").value, cost: $("cost").value });
+$("cost").oninput = checkCost;
+$("item").onsubmit = () => act({ ...editing, text: $("text").value.trim(), cost: typedCost() });
 $("names").onchange = sync;
 $("question").onchange = () => {
   wanted = $("question").value;

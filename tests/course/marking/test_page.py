@@ -5,7 +5,7 @@ import json
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
@@ -72,6 +72,15 @@ def press(tab, *keys):
     expect(tab.locator("#status")).to_have_text("Saved")
 
 
+@contextmanager
+def slow_disk(tab):
+    """Nothing that the page sends gets an answer until the block ends."""
+    tab.evaluate("window.fetch = ((f) => (...a) => window.held.then(() => f(...a)))(fetch); 0")
+    tab.evaluate("window.held = new Promise((go) => window.go = go); 0")
+    yield
+    tab.evaluate("go()")
+
+
 def who(tab):
     return NAMES[int(tab.inner_text("#answer").split()[1])]
 
@@ -110,6 +119,36 @@ def test_comments_halves_and_undoing(quiz, open_page):
     assert "=Neat" in quiz.page(name)
 
 
+@pytest.mark.parametrize(
+    ("keys", "mark", "items"),
+    [
+        (["a", "."], "2.5", "a"),
+        (["+", *"Neat", "Enter", "d"], "", "d"),
+        (["3", "+", *"Vague", "Tab", *"0,5", "Enter", "d", "a"], "1.5", "a d"),
+        (["+", *"Vague", "Tab", "1", "Enter", "+", *"Long", "Enter", "e", "d", "."], "2.5", "d e"),
+    ],
+)
+def test_no_key_waits_for_the_disk(quiz, open_page, keys, mark, items):
+    tab = open_page(quiz)
+    with slow_disk(tab):
+        for key in keys:
+            tab.keyboard.press(key)
+        assert tab.input_value("#mark") == mark
+        assert tab.locator("[aria-pressed=true] kbd").all_inner_texts() == items.split()
+    press(tab)
+    row = quiz.rows()[who(tab)]
+    assert (row["written_why"], row["rubric_why"]) == (mark, items)
+
+
+def test_an_item_with_a_wrong_value_keeps_its_text(quiz, open_page):
+    tab = open_page(quiz)
+    press(tab, "+", *"Vague", "Tab", "4", "Enter")
+    assert "from 0 to 3" in tab.locator("#cost").evaluate("(box) => box.validationMessage")
+    press(tab, "Backspace", "-", "2", "Enter", "d")
+    assert quiz.rows()[who(tab)]["written_why"] == "1"
+    expect(tab.locator("[aria-pressed=true]")).to_contain_text("Vague")
+
+
 def test_names_are_not_sent_until_asked_for(quiz, open_page):
     tab = open_page(quiz)
     with tab.expect_response(lambda reply: "state" in reply.url) as reply:
@@ -143,11 +182,9 @@ def test_a_broken_csv_pauses_marking_and_loses_nothing(quiz, open_page):
     tab = open_page(quiz)
     name, path = who(tab), quiz.out / "gradebook.csv"
     good = path.read_bytes()
-    tab.evaluate("window.fetch = ((f) => (...a) => window.held.then(() => f(...a)))(fetch); 0")
-    tab.evaluate("window.held = new Promise((go) => window.go = go); 0")
-    tab.keyboard.press("2")
-    path.write_bytes(good.partition(b"\n")[2])
-    tab.evaluate("go()")
+    with slow_disk(tab):
+        tab.keyboard.press("2")
+        path.write_bytes(good.partition(b"\n")[2])
     expect(tab.locator("#alert")).to_contain_text("does not start with a gradebook's header")
     tab.keyboard.press("0")
     path.write_bytes(good)
