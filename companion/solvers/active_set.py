@@ -8,20 +8,23 @@ import numpy as np
 
 from companion.mathematics.arrays import Array
 from companion.solvers.curvature import Curvature
+from companion.solvers.objective import Objective
+from companion.solvers.shifts import best_shift, keep_baselines
 
 
 def minimise_model(
-    theta: Array, gradient: Array, hessian: Curvature, l1: Array, patient: bool = False
+    objective: Objective, theta: Array, hessian: Curvature, patient: bool = False
 ) -> tuple[Array, bool]:
     """The x that minimises gᵀ(x − θ) + ½(x − θ)ᵀH(x − θ) + Σ l1·|x|, and whether its signs settled.
 
     Far from the optimum the model is too poor to be worth solving exactly, so the rounds are few.
     A ``patient`` search wakes no zero until the other parameters are at their best.
     """
-    x, slope, settled = theta, gradient, False
+    x, l1, settled = best_shift(objective, theta), objective.penalty.l1, False
+    slope = objective.gradient(theta) + objective.penalty.gradient(x - theta)
     for _ in range(hessian.rounds):
         # A zero wakes up if the slope there is steeper than its penalty can hold.
-        waking = (x == 0) & (np.abs(slope) > l1 * (1 + 1e-9))
+        waking = keep_baselines(objective, x, (x == 0) & (abs(slope) > l1 * (1 + 1e-9)), slope)
         if patient and not settled:
             waking[:] = False
         if settled and not np.count_nonzero(waking):

@@ -25,9 +25,8 @@ def proximal_newton(
     run, rule = Run(objective, start, trace), NewtonRule(objective, tol)
     theta, source = run.theta, hessian or Hessians()
     for _ in range(max_iter):
-        gradient = objective.gradient(theta)
         curvature = source.near(objective, theta)
-        target, settled = minimise_model(theta, gradient, curvature, objective.penalty.l1)
+        target, settled = minimise_model(objective, theta, curvature)
         step = target - theta
         decrement = promised_decrease(objective, theta, step)
         final = rule.final_point(theta, step, decrement, curvature.is_exact)

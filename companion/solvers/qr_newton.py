@@ -20,6 +20,7 @@ from companion.solvers.conjugate_gradients import conjugate_gradients
 from companion.solvers.line_search import line_search, promised_decrease
 from companion.solvers.objective import Objective
 from companion.solvers.result import Result, Run
+from companion.solvers.shifts import best_shift
 
 ROUNDOFF = np.finfo(float).eps / 2  # the largest relative error of one rounding
 ACCURACY = 1e-5  # a fit that cannot give every probability this closely is out of reach
@@ -47,7 +48,7 @@ def qr_newton(
         curvature = RootCurvature(objective, theta, columns)
         gradient, residual = objective.gradient(theta), objective.residual(theta)
         if hold is None:  # in a huge column, the least error makes a slope far steeper than l1
-            target, settled = minimise_model(theta, gradient, curvature, l1, patient=True)
+            target, settled = minimise_model(objective, theta, curvature, patient=True)
         else:
             target, settled = theta + curvature.solve_holding(hold, -gradient), True
         step, margins = target - theta, objective.likelihood.margins
@@ -75,18 +76,6 @@ def qr_newton(
             return run.result(bool(is_right and settled and (length <= SHORT or is_idle)))
         shortest = min(shortest, length)
     return run.result(converged=False)
-
-
-def best_shift(objective: Objective, theta: Array) -> Array:
-    """Shift each column's classes together, which softmax cannot see, to the least penalty."""
-    (K, size), blocks = objective.shape, theta.reshape(objective.shape)
-    if K == 1:
-        return theta
-    l1, l2 = objective.penalty.l1[:size], objective.penalty.l2[:size]
-    # With i of the weights below it, the best shift is their mean + (l1/l2)·(K − 2i)/K. The one
-    # that bears this out, or else a weight itself, is in the middle of all these candidates.
-    levels = blocks.mean(axis=0) + np.outer(np.arange(-K, K + 1, 2) / K, l1 / (l2 + 1e-200))
-    return (blocks - np.median(np.vstack([blocks, levels]), axis=0)).ravel()
 
 
 def rounding_errors(objective: Objective, theta: Array) -> tuple[Array, float]:

@@ -20,7 +20,7 @@ def discriminant(objective: Objective) -> Array:
     gradient, value = objective.gradient(null), objective.value(null)
     if objective.penalty.l1.any():
         hessian = StoredCurvature(objective.hessian(null), objective.penalty.l2)
-        step = minimise_model(null, gradient, hessian, objective.penalty.l1)[0] - null
+        step = minimise_model(objective, null, hessian)[0] - null
         explained = step.dot(hessian.times(step))
     else:
         step = -factorise(objective.hessian(null)).solve(gradient)

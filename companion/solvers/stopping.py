@@ -54,7 +54,9 @@ class NewtonRule:
         if decrement <= self.floor:
             return line_search(self.objective, theta, step, decrement)
         tol = self.tol / self.share_left()
-        if exact:  # such a step leaves an error of about its own square: here, tol/9
+        # An exact step leaves an error of about its own square: here, tol/9. With fewer rows than
+        # parameters, though, the rows' margins do not show all of the step.
+        if exact and len(theta) <= len(self.objective.weight):
             tol = max(tol, sqrt(self.tol) / 3)
         # The decrement is a mean square of the rows' changes, about 1/20 of the worst row's.
         self.goal = tol**2 * value / 20

@@ -1,7 +1,8 @@
 """The default solver. Gradients are cheap and Hessians are dear, so it buys as few as it can.
 
 1. Start from a rough fit to a small sample of the rows, or from the linear discriminant.
-2. With an L1 penalty, run proximal Newton on the columns that matter.
+2. With an L1 penalty, run proximal Newton on the columns that matter. If it cannot find the signs,
+   restart it from an interior-point method.
 3. Otherwise run L-BFGS, preconditioned by a cheap guess at the Hessian. Whenever finishing at the
    present pace would cost more than a better guess, buy the better guess.
 
@@ -16,12 +17,13 @@ from numpy.typing import ArrayLike
 
 from companion.solvers.conjugate_gradients import Preconditioner, by_diagonal
 from companion.solvers.fast.preconditioners import (
+    MOST_PARAMETERS,
     by_hessian,
     has_cheap_hessian,
     hessian_cost,
 )
 from companion.solvers.fast.samples import warm_start
-from companion.solvers.fast.screening import screened_newton
+from companion.solvers.fast.screening import screened_newton, weakening_start
 from companion.solvers.fast.slabs import SlabbedObjective, in_slabs
 from companion.solvers.lbfgs import lbfgs
 from companion.solvers.newton import newton
@@ -36,7 +38,6 @@ MAX_ITER, TOL = 2000, 1e-6
 SMALL = 1e6  # multiplications: a Hessian this small costs less than the Python around it
 LARGE = 5e5  # multiplications: a gradient this dear is worth replacing by one from a sample
 ROWS_PER_PARAMETER = 20  # a smaller sample is too poor a likeness of the data
-MOST_PARAMETERS = 4000  # beyond this, no Hessian is formed
 
 
 def auto(
@@ -54,6 +55,7 @@ def auto(
     if start is None and 4 * sample_size <= n and objective.design.X.size * n_scores > LARGE:
         start = warm_start(objective, sample_size, auto)
     if has_l1 and not is_small:
+        start = weakening_start(objective) if start is None else start
         return screened_newton(objective, start, max_iter, tol, trace)[0]
     if start is None and (is_small or has_cheap_hessian(objective)):
         start = discriminant(objective)

@@ -14,9 +14,13 @@ from companion.solvers.objective import Objective
 
 
 class LazyHessians(Hessians):
-    """Hands out the last Hessian again, for as long as the steps that it gives shrink quickly."""
+    """Hands out the last Hessian again, for as long as the steps that it gives shrink quickly.
 
-    def __init__(self) -> None:
+    ``needs_matrix`` says that the columns are too correlated for conjugate gradients.
+    """
+
+    def __init__(self, needs_matrix: bool = False) -> None:
+        self.needs_matrix = needs_matrix
         self.stored: Curvature | None = None
         self.slowest_rate, self.gap = 0.0, KNOT_GAP
 
@@ -40,7 +44,8 @@ class LazyHessians(Hessians):
             return StackedCurvature(objective, theta, gap)
         cost = hessian_cost(objective)
         self.slowest_rate = min(0.04 * cost, 0.3)  # the dearer a new one, the more we put up with
-        if len(theta) > MOST_STORED or (len(theta) > 300 and cost > 60):
+        is_dear = len(theta) > MOST_STORED or (len(theta) > 300 and cost > 60)
+        if is_dear and not self.needs_matrix:
             return ImplicitCurvature(objective, theta)
         return StoredCurvature(objective.hessian(theta), objective.penalty.l2)
 

@@ -10,6 +10,8 @@ from companion.solvers.fast.samples import sample_by_curvature
 from companion.solvers.fast.slabs import SlabbedObjective
 from companion.solvers.objective import Objective
 
+MOST_PARAMETERS = 4000  # beyond this, no Hessian is formed
+
 
 def hessian_cost(objective: Objective) -> float:
     """Roughly how many gradients could be had in the time that `by_hessian` takes."""

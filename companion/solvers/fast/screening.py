@@ -1,20 +1,24 @@
 """With an L1 penalty most coefficients are 0, so most columns can be left out of the solve."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from companion.mathematics.arrays import Array
+from companion.solvers.fast.interior import interior_point
 from companion.solvers.fast.lazy_hessian import LazyHessians
-from companion.solvers.fast.preconditioners import has_cheap_hessian
+from companion.solvers.fast.preconditioners import MOST_PARAMETERS, has_cheap_hessian
 from companion.solvers.fast.slabs import SlabbedObjective
+from companion.solvers.fast.stack import Stack
 from companion.solvers.objective import Objective
 from companion.solvers.proximal_newton import proximal_newton
 from companion.solvers.result import Result, Run
 from companion.solvers.starts import discriminant
 
 FEW = 48  # so few columns are not worth screening
+PATIENCE = 30  # steps: an ordinary fit has found its signs by then
+WEAK = 1e4  # a penalty this many times below the slopes at the start holds nothing back
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def screened_newton(
 
     The next fit along a path can go on with the working set that is returned.
     """
-    run, crowded = Run(objective, start, trace), False
+    run, crowded, deadline = Run(objective, start, trace), False, PATIENCE
     if working is None:
         working, crowded = choose_columns(objective, run.theta)
         if start is None and not crowded and has_cheap_hessian(working.part):
@@ -47,22 +51,51 @@ def screened_newton(
     while True:
         kept, penalty = working.kept, objective.penalty
         part = working.part.with_penalty(penalty.l1[kept], penalty.l2[kept])
+        theta = run.theta[kept]
+        # A fit that has run out of patience once has none for its larger working sets.
+        if run.n_iter >= deadline or (crowded and deadline > PATIENCE):
+            deadline = run.n_iter + PATIENCE
+            if suits_restart(part, theta):
+                theta = min(theta, interior_point(part), key=part.value)
+                working = replace(working, hessian=LazyHessians(needs_matrix=True))
         # While columns are still being turned away, more than one step would be wasted.
-        budget = 1 if crowded else max_iter - run.n_iter
-        stage = proximal_newton(part, run.theta[kept], budget, tol, trace, working.hessian)
+        budget = 1 if crowded else min(max_iter, deadline) - run.n_iter
+        stage = proximal_newton(part, theta, budget, tol, trace, working.hessian)
         run.include(stage, kept)
-        if not len(working.left_out):
-            return run.result(stage.converged), working
-        if run.n_iter >= max_iter:
-            return run.result(converged=False), working
+        is_whole = not len(working.left_out)
+        if (is_whole and stage.converged) or run.n_iter >= max_iter:
+            return run.result(is_whole and stage.converged), working
+        if is_whole:
+            continue
         gradient = objective.row_sum(part.residual(stage.theta))
         if urgency(objective, gradient)[working.left_out].max() > 1:
             objective.remember(run.theta, part.loss(stage.theta), gradient)
             working, crowded = choose_columns(objective, run.theta)
-        elif crowded:
+        elif crowded or not stage.converged:
             crowded = False
         else:
             return run.result(converged=True), working
+
+
+def suits_restart(objective: Objective, theta: Array) -> bool:
+    """Whether θ is still far from the optimum, and the whole Hessian can be had."""
+    if isinstance(objective, Stack) or len(theta) > MOST_PARAMETERS:
+        return False
+    return objective.optimality(theta) > objective.penalty.l1.max() / 10
+
+
+def weakening_start(objective: SlabbedObjective) -> Array | None:
+    """With few rows, a very weak penalty would let in far too many columns. Reach it by stages."""
+    theta, penalty = objective.null_model(), objective.penalty
+    if len(theta) <= len(objective.weight):
+        return None
+    urge = urgency(objective, objective.gradient(theta))[penalty.l1[1 : objective.shape[1]] > 0]
+    if not WEAK < (factor := urge.max()) < 1e16:  # a weaker one is lost in the slopes' rounding
+        return None
+    while (factor := factor / 3) > 1.5:
+        stronger = objective.with_penalty(factor * penalty.l1, penalty.l2)
+        theta = screened_newton(stronger, theta, max_iter=2 * PATIENCE, tol=0.3)[0].theta
+    return theta
 
 
 def choose_columns(objective: SlabbedObjective, theta: Array) -> tuple[WorkingSet, bool]:
