@@ -39,7 +39,11 @@ def one_blas_thread() -> Iterator[int]:
                 if _counts_above_one():  # another thread is in control, so leave it all to that one
                     stack.close()
                     counts = []
-        yield min(counts, default=1)
+        try:
+            yield min(counts, default=1)
+        finally:
+            with _lock(getpid()):  # the libraries are restored one at a time
+                stack.close()
 
 
 def _counts_above_one() -> list[int]:

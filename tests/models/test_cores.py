@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -86,6 +87,41 @@ def test_fits_in_four_threads_leave_warnings_and_limits_working():
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}
     root = Path(__file__).parents[2]
     subprocess.run([sys.executable, "-c", FOUR_THREADS], env=environment, cwd=root, check=True)
+
+
+def test_a_fit_that_starts_while_another_gives_the_threads_back(monkeypatch):
+    """NumPy and SciPy each have an OpenBLAS, so for a moment one is restored and one is not."""
+    libraries = [SimpleNamespace(num_threads=2), SimpleNamespace(num_threads=2)]
+    second_has_looked, first_is_done = threading.Event(), threading.Event()
+
+    def second_fit():
+        with cores.one_blas_thread():
+            first_is_done.wait()
+
+    second = threading.Thread(target=second_fit)
+
+    @contextmanager
+    def limit(limits):
+        before = [library.num_threads for library in libraries]
+        if threading.current_thread() is second:
+            second_has_looked.set()
+        for library in libraries:
+            library.num_threads = limits
+        yield
+        libraries[0].num_threads = before[0]
+        if threading.current_thread() is not second:
+            second.start()
+            second_has_looked.wait(0.5)  # it should be kept out, and so never look
+        libraries[1].num_threads = before[1]
+
+    monkeypatch.setattr(
+        cores, "_blas", lambda: SimpleNamespace(lib_controllers=libraries, limit=limit)
+    )
+    with cores.one_blas_thread():
+        pass
+    first_is_done.set()
+    second.join()
+    assert [library.num_threads for library in libraries] == [2, 2]
 
 
 def test_threads_change_no_answer_and_are_given_back():
