@@ -19,6 +19,7 @@ from companion.teaching import speed
 # The speed page shows a table for each `work` that it finds in the results.
 GROUPS = {
     "dense": fits.dense_fits,
+    "hard": fits.hard_fits,
     "separated": fits.separated_fits,
     "lasso": fits.lasso_fits,
     "paths": fits.paths,

@@ -74,6 +74,14 @@ def dense_fits(rng: np.random.Generator) -> Iterator[Comparison]:
         yield compare("Dense fits", smooth(source, l2, rng))
 
 
+def hard_fits(rng: np.random.Generator) -> Iterator[Comparison]:
+    """Weak penalties, on few rows or on many classes of correlated columns."""
+    for source in [("wide", 100, 10_000, 2), ("wide", 500, 5000, 4), ("correlated", 5000, 300, 10)]:
+        yield compare("Hard fits", smooth(source, "1/n", rng))
+    for source, fraction in [(("correlated", 1000, 200, 4), 1e-3), (("wide", 200, 3000, 3), 1e-5)]:
+        yield compare("Hard fits", lasso(source, 1, np.array([fraction]), rng))
+
+
 def separated_fits(rng: np.random.Generator) -> Iterator[Comparison]:
     """The last class lies far from the rest, so the least J is that of the other rows alone."""
     problem = smooth(("one class apart", 4000, 40, 8), 0.0, rng)

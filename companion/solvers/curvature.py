@@ -67,11 +67,12 @@ class ImplicitCurvature:
     rounds, is_exact = 1, False
 
     def __init__(self, objective: Objective, theta: Array) -> None:
-        self.product = objective.hessian_product(theta)
+        self.product, self.n_products = objective.hessian_product(theta), 0
         diagonal = np.tile(objective.hessian_outline(theta)[1], objective.shape[0])
         self.diagonal = diagonal + objective.penalty.l2 + 1e-200
 
     def times(self, v: Array) -> Array:
+        self.n_products += 1
         return self.product(v)
 
     def solve(self, free: Array, b: Array) -> Array:

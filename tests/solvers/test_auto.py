@@ -10,8 +10,12 @@ from scipy.special import expit
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from companion import LogisticRegression, SeparationWarning
-from companion.solvers import Objective, auto
+from companion.solvers import Objective, auto, newton
 from companion.solvers.fast import samples
+from companion.solvers.fast.preconditioners import by_mean_block
+from companion.solvers.fast.slabs import in_slabs
+from companion.solvers.fast.wide import fit_to_rows
+from companion.solvers.shifts import best_shift
 from companion.solvers.starts import discriminant
 from tests.models.optimality import assert_optimal
 
@@ -69,6 +73,36 @@ def test_wide_unscaled_data(penalty, n_classes):
     X = rng.normal(size=(60, 4500)) * 10 ** rng.uniform(-1, 1.5, 4500) + 50
     y = np.arange(60) % n_classes
     assert_optimal(LogisticRegression(**penalty).fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_few_rows_are_fitted_with_as_few_columns(n_classes):
+    rng = np.random.default_rng(0)
+    X, y = rng.lognormal(size=(40, 200)), np.arange(40) % n_classes
+    X[1], X[:, 0] = X[0], 0
+    objective = Objective(X, y, l2=rng.uniform(0.01, 0.1, 200), sample_weight=rng.random(40))
+    assert_allclose(
+        best_shift(objective, fit_to_rows(objective, auto)),
+        best_shift(objective, newton(objective).theta),
+        atol=1e-5,
+    )
+    assert auto(objective).n_iter < 10
+    assert fit_to_rows(Objective(0 * X, y, l2=1), auto) is None
+
+
+def test_the_mean_block_is_the_hessian_where_all_classes_are_alike():
+    """With every p = 1/K, H is the mean block times K/(K − 1), on vectors that sum to 0."""
+    rng = np.random.default_rng(0)
+    objective = in_slabs(Objective(rng.normal(size=(50, 6)).cumsum(axis=1), np.arange(50) % 5))
+    v, zeros = objective.likelihood.centre(rng.normal(size=(5, 7))).ravel(), np.zeros(35)
+    assert_allclose(by_mean_block(objective, zeros)(objective.hessian(zeros) @ v), v * 5 / 4)
+
+
+def test_many_classes_of_correlated_columns():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 200)).cumsum(axis=1) / 10
+    y = (X @ rng.normal(size=(200, 10)) / 20 + rng.gumbel(size=(3000, 10))).argmax(axis=1)
+    assert_optimal(LogisticRegression(l2=1e-4).fit(X, y), X, y)
 
 
 def peak_memory(call):

@@ -1,6 +1,7 @@
 """The default solver. Gradients are cheap and Hessians are dear, so it buys as few as it can.
 
-1. Start from a rough fit to a small sample of the rows, or from the linear discriminant.
+1. Start from a rough fit to a small sample of the rows, from a fit with as few columns as there are
+   rows, or from the linear discriminant.
 2. With an L1 penalty, run proximal Newton on the columns that matter. If it cannot find the signs,
    restart it from an interior-point method.
 3. Otherwise run L-BFGS, preconditioned by a cheap guess at the Hessian. Whenever finishing at the
@@ -19,12 +20,15 @@ from companion.solvers.conjugate_gradients import Preconditioner, by_diagonal
 from companion.solvers.fast.preconditioners import (
     MOST_PARAMETERS,
     by_hessian,
+    by_mean_block,
     has_cheap_hessian,
     hessian_cost,
+    splits_classes,
 )
 from companion.solvers.fast.samples import warm_start
 from companion.solvers.fast.screening import screened_newton, weakening_start
 from companion.solvers.fast.slabs import SlabbedObjective, in_slabs
+from companion.solvers.fast.wide import fit_to_rows, has_few_rows
 from companion.solvers.lbfgs import lbfgs
 from companion.solvers.newton import newton
 from companion.solvers.newton_cg import newton_cg
@@ -57,6 +61,8 @@ def auto(
     if has_l1 and not is_small:
         start = weakening_start(objective) if start is None else start
         return screened_newton(objective, start, max_iter, tol, trace)[0]
+    if start is None and not is_small and has_few_rows(objective):
+        start = fit_to_rows(objective, auto)
     if start is None and (is_small or has_cheap_hessian(objective)):
         start = discriminant(objective)
     if is_small:
@@ -67,13 +73,11 @@ def auto(
     goal = max(1e4 * tol**2, 1e-8) * objective.value(run.theta)
     # A longer memory saves steps, but should cost little beside a pass over the data.
     memory = min(max(objective.design.X.size // (100 * len(run.theta)), 10), 50)
-    for precondition, patience, is_diagonal in guesses(objective, run):
+    for precondition, patience, is_rough in guesses(objective, run):
         budget = max_iter - run.n_iter
         stage = lbfgs(objective, run.theta, budget, tol, trace, precondition, patience, memory)
         run.include(stage)
-        if stage.converged and seems_optimal(
-            objective, None if is_diagonal else precondition, goal
-        ):
+        if stage.converged and seems_optimal(objective, None if is_rough else precondition, goal):
             return run.result(converged=True)
     finish = newton if wants_hessian(objective, n_scores * size) else newton_cg
     stage = finish(objective, run.theta, max_iter - run.n_iter, tol, trace)
@@ -86,7 +90,7 @@ def seems_optimal(
 ) -> bool:
     """A second opinion on L-BFGS, in which one wild step can shrink all the later ones.
 
-    It is the preconditioner's own decrement. A diagonal can hide a nearly flat direction, so pass
+    It is the preconditioner's own decrement. A rough one can hide a nearly flat direction, so pass
     None for that, and the L2 penalty is asked instead.
     """
     theta = objective.last_theta  # one tiny step short of the answer, and it costs no new pass
@@ -99,7 +103,7 @@ def seems_optimal(
 def guesses(objective: SlabbedObjective, run: Run) -> Iterator[tuple[Preconditioner, float, bool]]:
     """Ever dearer preconditioners, each made where the run has got to.
 
-    With each come the number of steps that it is worth, and whether it is only a diagonal.
+    With each come the number of steps that it is worth, and whether it is too rough to trust.
     """
     cost, n, size = hessian_cost(objective), len(objective.weight), objective.shape[1]
     # Aim for a sample whose Hessian costs less than one gradient, within sensible limits.
@@ -108,7 +112,13 @@ def guesses(objective: SlabbedObjective, run: Run) -> Iterator[tuple[Preconditio
     is_worth_sampling = n > max(3 * sample_size, 8000)
     first_cost = cost * sample_size / n if is_worth_sampling else cost
     if first_cost > 10 and objective.penalty.l2.any():  # easy problems end within 10 steps or so
-        yield by_diagonal(objective, run.theta), min(2 * first_cost, 200), True
+        block_cost = cost / objective.shape[0]
+        has_blocks = splits_classes(objective) and wants_hessian(objective, size)
+        if has_blocks and block_cost < first_cost / 2:
+            yield by_diagonal(objective, run.theta), min(2 * block_cost, 200), True
+            yield by_mean_block(objective, run.theta), first_cost, True
+        else:
+            yield by_diagonal(objective, run.theta), min(2 * first_cost, 200), True
     if not wants_hessian(objective, size):
         return
     patience = cost + 6  # the price of a new Hessian, and of the few steps that follow it

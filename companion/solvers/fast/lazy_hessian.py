@@ -8,7 +8,7 @@ from companion.solvers.curvature import (
     ImplicitCurvature,
     StoredCurvature,
 )
-from companion.solvers.fast.preconditioners import hessian_cost
+from companion.solvers.fast.preconditioners import MOST_PARAMETERS, hessian_cost
 from companion.solvers.fast.stack import KNOT_GAP, Stack, StackedCurvature
 from companion.solvers.objective import Objective
 
@@ -16,7 +16,7 @@ from companion.solvers.objective import Objective
 class LazyHessians(Hessians):
     """Hands out the last Hessian again, for as long as the steps that it gives shrink quickly.
 
-    ``needs_matrix`` says that the columns are too correlated for conjugate gradients.
+    ``needs_matrix`` says that conjugate gradients have proved dearer than a matrix.
     """
 
     def __init__(self, needs_matrix: bool = False) -> None:
@@ -45,12 +45,15 @@ class LazyHessians(Hessians):
         cost = hessian_cost(objective)
         self.slowest_rate = min(0.04 * cost, 0.3)  # the dearer a new one, the more we put up with
         is_dear = len(theta) > MOST_STORED or (len(theta) > 300 and cost > 60)
-        if is_dear and not self.needs_matrix:
+        if len(theta) > MOST_PARAMETERS or (is_dear and not self.needs_matrix):
+            self.most_products = 3 * cost
             return ImplicitCurvature(objective, theta)
         return StoredCurvature(objective.hessian(theta), objective.penalty.l2)
 
     def review(self, decrements: list[float]) -> None:
         """Drop the Hessian if the latest steps show that it is out of date, or soon will be."""
+        if isinstance(self.stored, ImplicitCurvature):
+            self.needs_matrix |= self.stored.n_products > self.most_products
         is_long = decrements[-1] > self.slowest_rate**2  # a long step changes the curvature
         is_slow = len(decrements) > 1 and decrements[-1] > self.slowest_rate**2 * decrements[-2]
         if is_long or (is_slow and self.is_old):

@@ -71,3 +71,11 @@ def by_hessian(
         return centre((inverses @ v).reshape(n_scores, size)).ravel()
 
     return precondition, left_out
+
+
+def by_mean_block(objective: SlabbedObjective, theta: Array) -> Preconditioner:
+    """Solve with the mean of the classes' blocks. It undoes correlation at the price of one."""
+    block = objective.over_slabs(lambda slab: slab.design.gram(slab.row_curvature(theta).mean(0)))
+    block.flat[:: len(block) + 1] += objective.penalty.l2[: len(block)]
+    inverse, centre = factorise(block).inverse(len(block)), objective.likelihood.centre
+    return lambda v: centre(v.reshape(objective.shape)).dot(inverse).ravel()

@@ -70,7 +70,9 @@ def screened_newton(
         gradient = objective.row_sum(part.residual(stage.theta))
         if urgency(objective, gradient)[working.left_out].max() > 1:
             objective.remember(run.theta, part.loss(stage.theta), gradient)
+            hessian = LazyHessians(working.hessian.needs_matrix)
             working, crowded = choose_columns(objective, run.theta)
+            working = replace(working, hessian=hessian)
         elif crowded or not stage.converged:
             crowded = False
         else:
@@ -92,9 +94,11 @@ def weakening_start(objective: SlabbedObjective) -> Array | None:
     urge = urgency(objective, objective.gradient(theta))[penalty.l1[1 : objective.shape[1]] > 0]
     if not WEAK < (factor := urge.max()) < 1e16:  # a weaker one is lost in the slopes' rounding
         return None
+    working = None
     while (factor := factor / 3) > 1.5:
         stronger = objective.with_penalty(factor * penalty.l1, penalty.l2)
-        theta = screened_newton(stronger, theta, max_iter=2 * PATIENCE, tol=0.3)[0].theta
+        result, working = screened_newton(stronger, theta, 2 * PATIENCE, tol=0.3, working=working)
+        theta = result.theta
     return theta
 
 
