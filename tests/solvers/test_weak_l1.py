@@ -9,9 +9,11 @@ from scipy.optimize import minimize_scalar
 
 from companion import LogisticRegression, solvers
 from companion.solvers import Objective
+from companion.solvers.curvature import ImplicitCurvature, StoredCurvature
 from companion.solvers.fast.interior import interior_point
-from companion.solvers.fast.screening import weakening_start
+from companion.solvers.fast.lazy_hessian import LazyHessians
 from companion.solvers.fast.slabs import in_slabs
+from companion.solvers.fast.wide import weakening_start
 from companion.solvers.shifts import best_shift
 from tests.models.optimality import assert_optimal
 from tests.reference.cases import cases, inputs
@@ -70,6 +72,14 @@ def test_a_very_weak_penalty_is_reached_without_letting_every_column_in():
     start, best = weakening_start(objective), solvers.auto(objective).theta
     assert np.count_nonzero(start) < 1.1 * np.count_nonzero(best) < 2 * len(y)
     assert objective.value(start) < 5 * objective.value(best)
+
+
+@pytest.mark.parametrize(("l2", "kind"), [(1, ImplicitCurvature), (0, StoredCurvature)])
+def test_conjugate_gradients_are_given_up_if_they_crawl(l2, kind):
+    X, y = spectra(150, 700, 3)
+    objective, source = Objective(X, y, l1=1e-7, l2=l2), LazyHessians()
+    solvers.proximal_newton(objective, max_iter=5, hessian=source)
+    assert type(source.renewed(objective, objective.null_model())) is kind
 
 
 @given(

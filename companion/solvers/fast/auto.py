@@ -26,9 +26,9 @@ from companion.solvers.fast.preconditioners import (
     splits_classes,
 )
 from companion.solvers.fast.samples import warm_start
-from companion.solvers.fast.screening import screened_newton, weakening_start
+from companion.solvers.fast.screening import screened_newton
 from companion.solvers.fast.slabs import SlabbedObjective, in_slabs
-from companion.solvers.fast.wide import fit_to_rows, has_few_rows
+from companion.solvers.fast.wide import fit_to_rows, has_few_rows, weakening_start
 from companion.solvers.lbfgs import lbfgs
 from companion.solvers.newton import newton
 from companion.solvers.newton_cg import newton_cg

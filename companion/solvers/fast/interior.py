@@ -9,9 +9,18 @@ import numpy as np
 
 from companion.mathematics.arrays import Array
 from companion.solvers.curvature import StoredCurvature
+from companion.solvers.fast.preconditioners import MOST_PARAMETERS
+from companion.solvers.fast.stack import Stack
 from companion.solvers.objective import Objective
 
 GAP = 1e-8  # the share of J that the rounding may still add at the end
+
+
+def suits_restart(objective: Objective, theta: Array) -> bool:
+    """Whether θ is still far from the optimum, and the whole Hessian can be had."""
+    if isinstance(objective, Stack) or len(theta) > MOST_PARAMETERS:
+        return False
+    return objective.optimality(theta) > objective.penalty.l1.max() / 10
 
 
 def interior_point(objective: Objective) -> Array:

@@ -22,7 +22,7 @@ class LazyHessians(Hessians):
     def __init__(self, needs_matrix: bool = False) -> None:
         self.needs_matrix = needs_matrix
         self.stored: Curvature | None = None
-        self.slowest_rate, self.gap = 0.0, KNOT_GAP
+        self.slowest_rate, self.most_products, self.gap = 0.0, 0.0, KNOT_GAP
 
     def near(self, objective: Objective, theta: Array) -> Curvature:
         """The stored Hessian if there is one, or else that at θ."""

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from companion.mathematics.arrays import Array
-from companion.solvers.fast.interior import interior_point
+from companion.solvers.fast.interior import interior_point, suits_restart
 from companion.solvers.fast.lazy_hessian import LazyHessians
-from companion.solvers.fast.preconditioners import MOST_PARAMETERS, has_cheap_hessian
+from companion.solvers.fast.preconditioners import has_cheap_hessian
 from companion.solvers.fast.slabs import SlabbedObjective
-from companion.solvers.fast.stack import Stack
 from companion.solvers.objective import Objective
 from companion.solvers.proximal_newton import proximal_newton
 from companion.solvers.result import Result, Run
@@ -18,7 +17,6 @@ from companion.solvers.starts import discriminant
 
 FEW = 48  # so few columns are not worth screening
 PATIENCE = 30  # steps: an ordinary fit has found its signs by then
-WEAK = 1e4  # a penalty this many times below the slopes at the start holds nothing back
 
 
 @dataclass(frozen=True)
@@ -70,36 +68,13 @@ def screened_newton(
         gradient = objective.row_sum(part.residual(stage.theta))
         if urgency(objective, gradient)[working.left_out].max() > 1:
             objective.remember(run.theta, part.loss(stage.theta), gradient)
-            hessian = LazyHessians(working.hessian.needs_matrix)
+            needs_matrix = working.hessian.needs_matrix
             working, crowded = choose_columns(objective, run.theta)
-            working = replace(working, hessian=hessian)
+            working.hessian.needs_matrix = needs_matrix
         elif crowded or not stage.converged:
             crowded = False
         else:
             return run.result(converged=True), working
-
-
-def suits_restart(objective: Objective, theta: Array) -> bool:
-    """Whether θ is still far from the optimum, and the whole Hessian can be had."""
-    if isinstance(objective, Stack) or len(theta) > MOST_PARAMETERS:
-        return False
-    return objective.optimality(theta) > objective.penalty.l1.max() / 10
-
-
-def weakening_start(objective: SlabbedObjective) -> Array | None:
-    """With few rows, a very weak penalty would let in far too many columns. Reach it by stages."""
-    theta, penalty = objective.null_model(), objective.penalty
-    if len(theta) <= len(objective.weight):
-        return None
-    urge = urgency(objective, objective.gradient(theta))[penalty.l1[1 : objective.shape[1]] > 0]
-    if not WEAK < (factor := urge.max()) < 1e16:  # a weaker one is lost in the slopes' rounding
-        return None
-    working = None
-    while (factor := factor / 3) > 1.5:
-        stronger = objective.with_penalty(factor * penalty.l1, penalty.l2)
-        result, working = screened_newton(stronger, theta, 2 * PATIENCE, tol=0.3, working=working)
-        theta = result.theta
-    return theta
 
 
 def choose_columns(objective: SlabbedObjective, theta: Array) -> tuple[WorkingSet, bool]:

@@ -1,4 +1,8 @@
-"""With an L2 penalty the best w is a combination of the rows, so n rows need only n columns."""
+"""Starts for data that have more parameters than rows.
+
+Under L2 the best w is a combination of the rows, so n rows need only n columns. Under L1 few
+columns are used in the end, so it pays to keep the others out on the way.
+"""
 
 from collections.abc import Callable
 
@@ -10,10 +14,13 @@ from companion.mathematics.cholesky import RANK_TOLERANCE, pivoted_cholesky
 from companion.mathematics.penalties import ElasticNet
 from companion.solvers.design import Design, SparseDesign
 from companion.solvers.fast.blocks import BlockedDesign
+from companion.solvers.fast.screening import PATIENCE, screened_newton, urgency
+from companion.solvers.fast.slabs import SlabbedObjective
 from companion.solvers.objective import Objective
 from companion.solvers.result import Result
 
 MOST_ROWS = 700  # the products of this many rows with one another cost about 20 binary gradients
+WEAK = 1e4  # a penalty this many times below the slopes at the start holds nothing back
 
 
 def has_few_rows(objective: Objective) -> bool:
@@ -43,3 +50,19 @@ def fit_to_rows(objective: Objective, solve: Callable[..., Result]) -> Array | N
     shares[:, order[:rank]] = solve_triangular(lower[:rank].T, blocks[:, 1:].T).T
     theta = np.column_stack([blocks[:, 0], shares.dot(X) * freedom]).ravel()
     return theta if objective.value(theta) < np.log(objective.likelihood.n_classes) else None
+
+
+def weakening_start(objective: SlabbedObjective) -> Array | None:
+    """With few rows, a very weak penalty would let in far too many columns. Reach it by stages."""
+    theta, penalty = objective.null_model(), objective.penalty
+    if len(theta) <= len(objective.weight):
+        return None
+    urge = urgency(objective, objective.gradient(theta))[penalty.l1[1 : objective.shape[1]] > 0]
+    if not WEAK < (factor := urge.max()) < 1e16:  # a weaker one is lost in the slopes' rounding
+        return None
+    working = None
+    while (factor := factor / 3) > 1.5:
+        stronger = objective.with_penalty(factor * penalty.l1, penalty.l2)
+        result, working = screened_newton(stronger, theta, 2 * PATIENCE, tol=0.3, working=working)
+        theta = result.theta
+    return theta
