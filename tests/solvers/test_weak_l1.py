@@ -76,9 +76,9 @@ def test_a_very_weak_penalty_is_reached_without_letting_every_column_in():
 
 @pytest.mark.parametrize(("l2", "kind"), [(1, ImplicitCurvature), (0, StoredCurvature)])
 def test_conjugate_gradients_are_given_up_if_they_crawl(l2, kind):
-    X, y = spectra(150, 700, 3)
+    X, y = np.random.default_rng(0).normal(size=(226, 700)), np.arange(226) % 3
     objective, source = Objective(X, y, l1=1e-7, l2=l2), LazyHessians()
-    solvers.proximal_newton(objective, max_iter=5, hessian=source)
+    solvers.proximal_newton(objective, max_iter=16, hessian=source)
     assert type(source.renewed(objective, objective.null_model())) is kind
 
 
