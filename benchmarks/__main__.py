@@ -72,7 +72,8 @@ def main() -> None:
         setting = {
             "seed": options.seed,
             "system": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
-            "BLAS": "{internal_api} ({architecture}), {num_threads} threads".format_map(blas),
+            # In quotes, the processor's name needs no translation.
+            "BLAS": "{internal_api} {architecture!r}, {num_threads} threads".format_map(blas),
             "Python": platform.python_version(),
             **{library: version(library) for library in LIBRARIES},
         }

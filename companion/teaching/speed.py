@@ -28,7 +28,7 @@ def overview() -> pd.DataFrame:
     """
 
     def figure(ratio: float, peers: pd.Series) -> str:
-        return f"{'> ' if peers.isna().any() else ''}{ratio:{'.1f' if ratio >= 1 else '#.2g'}}"
+        return f"{'>' if peers.isna().any() else ''}{ratio:{'.1f' if ratio >= 1 else '#.2g'}}"
 
     rows = {}
     for work, unsorted in comparisons().groupby("work", sort=False):
@@ -46,7 +46,7 @@ def overview() -> pd.DataFrame:
 def details(work: str) -> pd.DataFrame:
     """Every case of one kind of work, laid out for reading."""
     cases = comparisons().set_index("case").rename_axis(None).query("work == @work")
-    bound = cases["peer"].isna().map({True: "> ", False: ""})
+    bound = cases["peer"].isna().map({True: ">", False: ""})
     # Short names keep the table within the width of a printed page.
     peer = cases["peer"].fillna("none got there").str.replace("scikit-learn", "sklearn")
     return pd.DataFrame(

@@ -114,11 +114,11 @@ def guesses(objective: SlabbedObjective, run: Run) -> Iterator[tuple[Preconditio
     if first_cost > 10 and objective.penalty.l2.any():  # easy problems end within 10 steps or so
         block_cost = cost / objective.shape[0]
         has_blocks = splits_classes(objective) and wants_hessian(objective, size)
-        if has_blocks and block_cost < first_cost / 2:
-            yield by_diagonal(objective, run.theta), min(2 * block_cost, 200), True
+        tries_block = has_blocks and block_cost < first_cost / 2
+        next_cost = block_cost if tries_block else first_cost
+        yield by_diagonal(objective, run.theta), min(2 * next_cost, 200), True
+        if tries_block:
             yield by_mean_block(objective, run.theta), first_cost, True
-        else:
-            yield by_diagonal(objective, run.theta), min(2 * first_cost, 200), True
     if not wants_hessian(objective, size):
         return
     patience = cost + 6  # the price of a new Hessian, and of the few steps that follow it

@@ -24,6 +24,10 @@ class LazyHessians(Hessians):
         self.stored: Curvature | None = None
         self.slowest_rate, self.most_products, self.gap = 0.0, 0.0, KNOT_GAP
 
+    def emptied(self) -> "LazyHessians":
+        """For other columns: no Hessian carries over, but the lesson about products does."""
+        return LazyHessians(self.needs_matrix)
+
     def near(self, objective: Objective, theta: Array) -> Curvature:
         """The stored Hessian if there is one, or else that at θ."""
         if isinstance(self.stored, StoredCurvature):

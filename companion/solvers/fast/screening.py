@@ -1,6 +1,6 @@
 """With an L1 penalty most coefficients are 0, so most columns can be left out of the solve."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,12 +21,12 @@ PATIENCE = 30  # steps: an ordinary fit has found its signs by then
 
 @dataclass(frozen=True)
 class WorkingSet:
-    """The objective on the chosen columns, the entries of θ that it keeps, and its Hessian."""
+    """The objective on the chosen columns, the entries of θ that it keeps, and its Hessians."""
 
     part: SlabbedObjective
     kept: Array
     left_out: Array
-    hessian: LazyHessians = field(default_factory=LazyHessians)
+    hessians: LazyHessians
 
 
 def screened_newton(
@@ -39,11 +39,12 @@ def screened_newton(
 ) -> tuple[Result, WorkingSet]:
     """Solve on a working set, check the other columns, and admit any that want to move.
 
+    A fit that outlasts its patience, far from the optimum, restarts from `interior_point`.
     The next fit along a path can go on with the working set that is returned.
     """
     run, crowded, deadline = Run(objective, start, trace), False, PATIENCE
     if working is None:
-        working, crowded = choose_columns(objective, run.theta)
+        working, crowded = choose_columns(objective, run.theta, LazyHessians())
         if start is None and not crowded and has_cheap_hessian(working.part):
             run.theta[working.kept] = discriminant(working.part)
     while True:
@@ -55,10 +56,10 @@ def screened_newton(
             deadline = run.n_iter + PATIENCE
             if suits_restart(part, theta):
                 theta = min(theta, interior_point(part), key=part.value)
-                working = replace(working, hessian=LazyHessians(needs_matrix=True))
+                working = replace(working, hessians=LazyHessians(needs_matrix=True))
         # While columns are still being turned away, more than one step would be wasted.
         budget = 1 if crowded else min(max_iter, deadline) - run.n_iter
-        stage = proximal_newton(part, theta, budget, tol, trace, working.hessian)
+        stage = proximal_newton(part, theta, budget, tol, trace, working.hessians)
         run.include(stage, kept)
         is_whole = not len(working.left_out)
         if (is_whole and stage.converged) or run.n_iter >= max_iter:
@@ -68,16 +69,16 @@ def screened_newton(
         gradient = objective.row_sum(part.residual(stage.theta))
         if urgency(objective, gradient)[working.left_out].max() > 1:
             objective.remember(run.theta, part.loss(stage.theta), gradient)
-            needs_matrix = working.hessian.needs_matrix
-            working, crowded = choose_columns(objective, run.theta)
-            working.hessian.needs_matrix = needs_matrix
+            working, crowded = choose_columns(objective, run.theta, working.hessians.emptied())
         elif crowded or not stage.converged:
             crowded = False
         else:
             return run.result(converged=True), working
 
 
-def choose_columns(objective: SlabbedObjective, theta: Array) -> tuple[WorkingSet, bool]:
+def choose_columns(
+    objective: SlabbedObjective, theta: Array, hessians: LazyHessians
+) -> tuple[WorkingSet, bool]:
     """The columns in use and those nearest to it, and whether some had to be turned away."""
     _, loss, gradient = objective.totals(theta)
     urge = urgency(objective, gradient)
@@ -89,11 +90,11 @@ def choose_columns(objective: SlabbedObjective, theta: Array) -> tuple[WorkingSe
     growth = 2 if 10 * used < len(objective.weight) else 1.5
     size = max(min(wanted, max(int(growth * used), FEW)), FEW if used else 5)
     if size > 0.6 * len(urge):  # copying the columns would cost more than it saves
-        return WorkingSet(objective, np.arange(len(theta)), np.arange(0)), False
+        return WorkingSet(objective, np.arange(len(theta)), np.arange(0), hessians), False
     order = np.argpartition(-urge, size)
     part, kept = objective.columns(np.sort(order[:size]))
     part.remember(theta[kept], loss, gradient[kept])
-    return WorkingSet(part, kept, order[size:]), bool(urge[order[size]] > 1)
+    return WorkingSet(part, kept, order[size:], hessians), bool(urge[order[size]] > 1)
 
 
 def urgency(objective: Objective, gradient: Array) -> Array:

@@ -35,9 +35,7 @@ def fit_to_rows(objective: Objective, solve: Callable[..., Result]) -> Array | N
     """A start, from a fit to columns Φ with ΦΦᵀ = XXᵀ. Squaring X may have cost it digits."""
     X, l2 = objective.design.X, objective.penalty.l2[1 : objective.shape[1]]
     least = l2[l2 > 0].min()
-    freedom = np.divide(
-        least, l2, out=np.zeros(len(l2)), where=l2 > 0
-    )  # all 1, if l2 is one number
+    freedom = least / np.where(l2 > 0, l2, np.inf)  # all 1, if l2 is one number
     products = BlockedDesign(X.T).gram(freedom)[1:, 1:].copy()
     lower, order = pivoted_cholesky(products, RANK_TOLERANCE * products.diagonal().max())
     if not (rank := lower.shape[1]):
