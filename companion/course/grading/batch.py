@@ -40,17 +40,23 @@ class Batch:
         self.autograder = Autograder(assignment, limits)
         self.setting = (_grader_digest(), assignment.text, assignment.language, limits)
         self._trial_lock, self._is_tried = threading.Lock(), False
+        self.passed_over: set[str] = set()  # the students who have later work than the download's
 
-    def grade(self, download: Path, jobs: int, options: Row | None = None) -> dict[str, Student]:
+    def grade(
+        self, download: Path, jobs: int, options: Row | None = None, whose: str | None = None
+    ) -> dict[str, Student]:
         """Grade what is new in `download`, and any earlier work whose marks may be out of date."""
         if download.resolve() == self.out.resolve():
             raise CourseError("Choose an --out folder apart from the submissions.")
         records = self.marks.records()
+        owner = records.named(whose).identity if whose else None
         done: list[Student] = []
-        with open_submissions(download, self.out) as found, ThreadPoolExecutor(jobs) as pool:
+        with open_submissions(download, self.out, owner) as found, ThreadPoolExecutor(jobs) as pool:
+            if options and not records.students:  # even an interrupted run remembers its source
+                self.marks.begin(options)
             present = {_enrol(records, submission).key: submission for submission in found}
             todo = [
-                (student, present.get(key), download.name)
+                (student, present.get(key), str(download.resolve()))
                 for key, student in records.students.items()
                 if key in present or student.result.notebook
             ]
@@ -107,12 +113,12 @@ class Batch:
     def _grade_one(
         self, student: Student, submission: Submission | None, download: str, rehearsed: Rehearsed
     ) -> tuple[Student, bool]:
-        """The student with their new result, and whether anything had to be worked out."""
+        """The student with their new result, and whether anything about it is new."""
         student, work, versions = self._latest(student, submission, download)
         if work is None:
             return student, False
         result, is_new = self._result(student, work, versions, rehearsed)
-        return replace(student, result=result), is_new
+        return replace(student, result=result), is_new or result != student.result
 
     def _latest(
         self, student: Student, submission: Submission | None, download: str
@@ -123,12 +129,12 @@ class Batch:
             work = read_work(submission, self.assignment)
             versions = self._versions(work, before)
             entry = [download, versions["the work"]]
-            # Grading the first download once more must not undo a resubmission from a later one.
-            if entry not in student.downloads or student.downloads[-1][0] == download:
+            if submission.overrules or not student.has_later_work(submission.identity, *entry):
                 downloads = [*(seen for seen in student.downloads if seen != entry), entry]
                 files = [file.name for file in submission.files]
                 student = replace(student, identity=submission.identity, files=files)
                 return replace(student, downloads=downloads), work, versions
+            self.passed_over.add(student.key)
         notebook = self.marks.notebook(student)
         if not notebook.cells:
             return student, None, before.versions
@@ -165,7 +171,7 @@ class Batch:
         inputs = self._inputs(work)
         result = Result(work.status, work.detail, None, versions, "", inputs)
         if not work.cells:
-            return result, result != student.result
+            return result, False
         name, notebook = self._stored(student, work, versions)
         is_new = notebook is None
         if notebook is None:

@@ -25,6 +25,7 @@ def add_grade(actions: Any) -> None:
     option("name", metavar="NAME", help="the assignment, such as assignment1")
     option("submissions", metavar="SUBMISSIONS", type=Path, help="a folder, a zip or a notebook")
     option("--out", metavar="DIR", type=Path, required=True, help="use it again for late work")
+    option("--student", metavar="ID", help="the row whose work this one notebook replaces")
     option("--source", metavar="FOLDER", type=Path, help="as last time, or else ./assignments")
     option("--lang", choices=LANGUAGES, help="of the feedback: as last time, or else en")
     option("--timeout", metavar="S", type=positive, help="CPU seconds a cell (20)")
@@ -138,7 +139,8 @@ def _grade_here(arguments: argparse.Namespace, is_guess: bool) -> None:
             "Name that copy with --source, or choose another --out."
         )
     options = _remembered(arguments) | {"variant": variant}
-    students = batch.grade(arguments.submissions, arguments.jobs or cpu_count(), options)
+    jobs = arguments.jobs or cpu_count()
+    students = batch.grade(arguments.submissions, jobs, options, arguments.student)
     results = [(old.result, students[key].result) for key, old in before.students.items()]
     if fell := sum(new.versions == old.versions and new.score < old.score for old, new in results):
         print(f"Students whose work is unchanged, and now earns less: {fell}.")
@@ -153,8 +155,10 @@ def _sum_up(batch: "Batch", students: list["Student"]) -> None:
     from companion.course.grading.tables import write_table
 
     for student in students:
-        for problem in problems(student, student.row, batch.outline):
+        for problem in problems(student, student.row, batch.marks.outline):
             say(f"{student.row['student']}: {problem}")
+    if names := [s.row["student"] for s in students if s.key in batch.passed_over]:
+        say(f"Kept the later work of {', '.join(names)}. To go back to a notebook, use --student.")
     if batch.marks.csv_is_stale:
         raise CourseError(
             f"{batch.marks.gradebook} cannot be replaced. Close it in Excel and run this again: "

@@ -41,6 +41,7 @@ def grade_in_container(arguments: argparse.Namespace, source_is_guess: bool) -> 
     options = [f"--out={inside(arguments.out.resolve())}"]
     options += [f"--{name}={vars(arguments)[name]}" for name in ("lang", "timeout", "memory")]
     options += [f"--jobs={arguments.jobs}"] * bool(arguments.jobs)
+    options += [f"--student={arguments.student}"] * bool(arguments.student)
     options += ["--no-sandbox"] * arguments.no_sandbox
     options += [f"--source={source}", *["--source-is-guess"] * source_is_guess]
     submissions = inside(arguments.submissions.resolve())

@@ -51,7 +51,7 @@ def take_in(rows: dict[str, Row], records: Records) -> None:
                 "Keep one or, for another student, empty the key and type their own id."
             )
         if is_unwanted and f"{revision} status" not in student.taken_in:
-            _require_deletable(student, revision, row, where)
+            _require_deletable(student, revision, row, records, where)
             student.taken_in[f"{revision} status"] = DELETE  # so an old copy cannot do it again
             unwanted.append(student)
         for column, text in edits.items():
@@ -80,11 +80,14 @@ def _says_delete(row: Row) -> bool:
     return row.get("status", "").strip().casefold() == DELETE
 
 
-def _require_deletable(student: Student, revision: int, row: Row, where: str) -> None:
-    """Only a row that was typed in can go, and only by a copy that shows all that it holds."""
+def _require_deletable(
+    student: Student, revision: int, row: Row, records: Records, where: str
+) -> None:
+    """Only a row with no work of its own can go, and only by a copy that shows all it holds."""
     shown = student.as_shown(revision)
-    if student.files:
-        reason = "handed in work"
+    holders = sum(each.files == student.files for each in records.students.values())
+    if student.files and (holders == 1 or student.identity.lms):
+        reason = "handed in work that no other row has"
     elif any(
         not any(_is_same(text, cells.get(column, "")) for cells in (row, shown))
         for column, text in student.typed.items()

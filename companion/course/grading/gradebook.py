@@ -70,7 +70,7 @@ def _worked_out(student: Student, outline: Outline) -> Row:
     awaited = [n for n in outline.written if student.files or f"written_{n}" in typed]
     score = typed.get("score", cells["score"]) or ("0" if written and not student.files else "")
     total = number(score) + adjustment + sum(written.get(name, math.nan) for name in awaited)
-    return cells | {"total": _text(total)}
+    return cells | {"total": _text(0 if total < 0 else total)}  # no penalty takes more than all
 
 
 def _row(student: Student, outline: Outline) -> Row:
@@ -118,6 +118,8 @@ def problems(student: Student, row: Row, outline: Outline) -> list[str]:
             found.append(f"{column} is not a number.")
         elif column in most and not 0 <= mark <= most[column]:
             found.append(f"{column} counts, but is outside 0 to {most[column]:g}.")
+    if not found and number(row["total"]) > most["total"]:
+        found.append(f"The adjustment takes the total above {most['total']:g}.")
     if written and not (row["score"] or row["total"]):
         found.append("Type a score to get a total.")
     if any(not row.get(_mark_column(column)) for column, _old in student.set_aside):

@@ -49,6 +49,11 @@ class Identity:
         """What stays the same for one student, even if the LMS changes their name."""
         return (self.lms, self.prefix or self.id) if self.lms and self.id else ("", self.name)
 
+    @property
+    def order(self) -> str:
+        """Text that sorts a student's attempts. Canvas numbers each afresh, even an old file."""
+        return self.time or (self.file_id and self.file_id.zfill(20))
+
 
 def identify(names: list[str]) -> dict[str, Identity]:
     """The owner of each path. The paths are read together, since one alone can mislead."""
@@ -86,7 +91,8 @@ def _from_part(part: str) -> Identity | None:
         time = _time(found[2], "%Y-%m-%d-%H-%M-%S")
         return Identity("", "blackboard", time=time, prefix=found[1])
     if found := BRIGHTSPACE.match(part):
-        time = _time(found[3], "%b %d, %Y %I%M %p") or _time(found[3], "%B %d, %Y %I%M %p")
+        when = re.sub(r"(\d\d [AP]M)", r":\1", found[3])  # or 105 PM would be read as 10:05
+        time = _time(when, "%b %d, %Y %I:%M %p") or _time(when, "%B %d, %Y %I:%M %p")
         return Identity(found[2], "brightspace", found[1], time=time)
     if found := ANONYMOUS.match(part):
         late, user, file_id = found.groups("")

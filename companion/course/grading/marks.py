@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -46,6 +47,13 @@ class Marks:
 
     def students(self) -> dict[str, Student]:
         return self.records().students
+
+    def begin(self, options: Row) -> None:
+        """Keep the options of a first grading, before there is any student to show."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self._lock():
+            records, _headings = self._read(self._csv())
+            write_records(self.folder / "records.json", replace(records, options=options))
 
     @contextmanager
     def changing(self) -> Iterator[Records]:
@@ -112,6 +120,8 @@ class Marks:
             records = read_records(path)
         else:
             records = format1.records_of(self.folder, list(rows.values()), self._given)
+        if self._given and not records.students:
+            records.outline = self._given
         if self._given and self._given.name != records.outline.name:
             raise CourseError(f"{self.folder} is for {records.outline.name}. Choose another --out.")
         take_in(rows, records)

@@ -41,7 +41,7 @@ class Student:
     identity: Identity
     files: list[str] = field(default_factory=list)
     page: str = ""
-    downloads: list[list[str]] = field(default_factory=list)  # [its name, the work's version]
+    downloads: list[list[str]] = field(default_factory=list)  # [its path, the work's version]
     result: Result = field(default_factory=Result)
     decisions: dict[str, Row] = field(default_factory=dict)  # column: version: text
     revisions: list[Row] = field(default_factory=list)  # what changed each time the row did
@@ -86,6 +86,15 @@ class Student:
             return versions.get("the code", "")
         return versions.get("the work", "") if column == "total" else ""
 
+    def has_later_work(self, identity: Identity, download: str, version: str) -> bool:
+        """Whether taking this work would undo a resubmission."""
+        if identity.order and self.identity.order and identity.order != self.identity.order:
+            return identity.order < self.identity.order
+        if version not in (seen for _path, seen in self.downloads):
+            return False
+        last_path, last_version = self.downloads[-1]
+        return version != last_version and download != last_path  # else it was changed back there
+
     def decide(self, column: str, text: str, version: str | None = None) -> None:
         texts = self.decisions.setdefault(column, {})
         version = self.version(column) if version is None else version
@@ -125,6 +134,18 @@ class Records:
             if not student.files and identity.id and student.typed.get("id") == identity.id:
                 typed_in = student
         return self.students.get(identity.key, typed_in)
+
+    def named(self, text: str) -> Student:
+        """The one student whose row has this id or name."""
+        text = text.strip()
+        found = [s for s in self.students.values() if text in (s.row["id"], s.row["student"])]
+        found = [s for s in found if "id" not in s.typed] or found  # not a second row of theirs
+        if len(found) != 1:
+            raise CourseError(
+                f"{text!r} is the id or student of {len(found)} rows of the gradebook. "
+                "Copy one that only this student's row has."
+            )
+        return found[0]
 
     def add(self, key: str, identity: Identity) -> Student:
         """A new student, whose page has a name that any system accepts and nobody else shares."""

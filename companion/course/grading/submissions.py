@@ -39,24 +39,33 @@ class File:
 class Submission:
     identity: Identity
     files: list[File]
+    overrules: bool = False  # the instructor chose this work, so it counts even if it is older
 
 
 @contextmanager
-def open_submissions(source: Path, out: Path) -> Iterator[list[Submission]]:
+def open_submissions(
+    source: Path, out: Path, owner: Identity | None = None
+) -> Iterator[list[Submission]]:
     """The submissions in a folder, a zip or one notebook. The folder `out` is never searched."""
+    is_notebook = source.suffix.lower() == ".ipynb" and source.is_file()
+    if owner and not is_notebook:
+        raise CourseError(f"--student needs one notebook, and {source} is not one.")
     with ExitStack() as stack:
         if source.is_dir():
             files = _open_zips(_folder_files(source, out.resolve()))
-        elif source.suffix.lower() == ".ipynb" and source.exists():
-            if is_nameless(source.stem):
-                raise CourseError(f"Whose is {source}? Name it after the student, as in ana.ipynb.")
+        elif is_notebook:
+            if is_nameless(source.stem) and not owner:
+                raise CourseError(
+                    f"Whose is {source}? Name it after the student, as in ana.ipynb. "
+                    "If they have a row already, give its id with --student."
+                )
             files = [File(_decode(os.fsencode(source.name)), partial(_open_file, source))]
         else:
             archive = stack.enter_context(_open_archive(source))
             files = _unwrap(_open_zips(_zip_files(archive, lambda: archive)), source.stem)
         if not files:
             raise CourseError(f"There are no submissions in {source}.")
-        yield _by_student(files)
+        yield [Submission(owner, files, overrules=True)] if owner else _by_student(files)
 
 
 def _decode(name: bytes) -> str:

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from companion.course.errors import CourseError
 from companion.course.folders import add_generated, write_atomically
 from companion.course.grading.feedback import FeedbackPages
+from companion.course.grading.gradebook import problems
 from companion.course.grading.marks import Marks
 from companion.course.grading.records import Student
 from companion.course.grading.tables import as_text, number
@@ -22,9 +23,13 @@ from companion.teaching.language import speaking
 ADDED = ("total", "max_total", "late", "status")  # to a list that is not an LMS's
 NOTHING = "Handed in nothing, so no grade is given"
 NOBODY = "Matched nobody on the list"
-TWICE = "Matched more than once, so no grade is given"
+TWICE = (
+    "Matched more than once, so no grade is given. If a student has a second row, grade its "
+    "notebook again with --student, and type delete in its status"
+)
 WAITING = "Have no total yet, so no grade is given"
 DOUBTFUL = "Have a total, but were not graded as usual. See detail in the gradebook"
+TO_CHECK = "Check these in the gradebook before you upload"
 EXCUSED = "Excused in Canvas, and left so"
 REPLACED = "Had another grade, which this replaces"
 REFUSED = "Outside the range that Moodle accepts, so it will skip them"
@@ -62,6 +67,8 @@ class Export:
                 self.lists[WAITING].append(name)
             elif status != "graded" and student.result.scores and not student.overruled:
                 self.lists[DOUBTFUL].append(name)
+            if found := problems(student, student.row, self.marks.outline):
+                self.lists[TO_CHECK].append(f"{_named(student)}: {' '.join(found)}")
         if not claimed:
             raise CourseError(_why_nobody(self.students, self.roster, self.form))
 

@@ -92,5 +92,5 @@ def _is_maximum(roster: Roster, column: int) -> bool:
 
 def _share_a_word(name: str, text: str) -> bool:
     letters = "".join(filter(str.isalpha, plain(text)))
-    words = re.findall(r"[^\W\d_]+", plain(name))
-    return any(word in letters for word in words if len(word) > 1 or not word.isascii())
+    words = re.findall(r"[^\W\d_]{2,}|[^\W\d_a-z]", plain(name))  # an initial proves nothing
+    return not words or any(word in letters for word in words)

@@ -187,6 +187,24 @@ def test_a_total_from_the_wrong_notebook_is_pointed_out(room, capsys):
     assert listed(capsys.readouterr().out, "not graded as usual") == "ana: another copy"
 
 
+def test_a_slip_in_typing_is_pointed_out(canvas, capsys):
+    canvas.type_in("lopezana", auto_loss="40")
+    canvas.type_in("libo", written_why="1", adjustment="-10%")
+    canvas.type_in("ozed", adjustment="4")
+    assert export(canvas, CANVAS) == 0
+    assert listed(capsys.readouterr().out, "Check these").split("\n  ") == [
+        "libo (48214): adjustment is not a number.",
+        "lopezana (48213): auto_loss counts, but is outside 0 to 4.",
+        "ozed (48217): The adjustment takes the total above 10.",
+    ]
+
+
+def test_a_name_without_a_word_is_matched_by_its_number(room):
+    graded(room, {"A B_71_assignsubmission_file/quiz.ipynb": "2"})
+    assert export(room, MOODLE["en"] + "\nParticipant 71,A B,,ok,,10.00,y,-,-,\n") == 0
+    assert table(room)[1][4] == "9"
+
+
 def test_exporting_again_replaces_only_what_was_not_edited(canvas, capsys):
     export(canvas, CANVAS)
     canvas.type_in("libo", written_why="2")

@@ -63,6 +63,24 @@ def test_moodles_numbers_change_so_namesakes_need_a_lasting_id(tmp_path, capsys)
     assert [row["total"] for row in totals(rooms, capsys)] == ["19", "8", "16"]
 
 
+def test_rows_typed_in_under_moodles_numbers_are_one_person(tmp_path, capsys):
+    rooms = term(tmp_path, *({f"Ana_{n}_assignsubmission_file/q.ipynb": "3"} for n in (1, 3)))
+    rooms[0].type_in("Pat", id="2", score="5")
+    rooms[1].type_in("Pat", id="4", score="60")
+    rows = totals(rooms, capsys)
+    assert [row["total"] for row in rows] == ["20", "65"]
+    assert "score counts, but is outside 0 to 7" in rows[1]["note"]
+
+
+def test_folders_from_two_systems_are_not_split_into_zeros(tmp_path, capsys):
+    moodle = {"Ana Lopez_7_assignsubmission_file/q.ipynb": "2"}
+    rooms = term(tmp_path, {"lopezana_101_9001_a.ipynb": "3"}, moodle)
+    assert main(["assignments", "totals", *(str(room.out) for room in rooms)]) == 1
+    assert "column person" in capsys.readouterr().err
+    rooms[1].type_in("Ana Lopez", person="101")
+    assert [row["total"] for row in totals(rooms, capsys)] == ["19"]
+
+
 def test_the_table_is_text_and_replaces_no_file_of_yours(tmp_path, capsys):
     [room] = term(tmp_path, {"=1+1.ipynb": "3"})
     command = ["assignments", "totals", str(room.out), "--out"]
