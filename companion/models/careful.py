@@ -11,8 +11,9 @@ from companion.models.precision import DROWNING
 from companion.models.rotation import can_rotate, rotate
 from companion.models.tangles import drowned_columns, mean_squares, tangled_columns
 from companion.solvers import Objective, Result, auto
+from companion.solvers.active_set import slope_at_best
 from companion.solvers.fast.screening import FEW, urgency
-from companion.solvers.qr_newton import RootCurvature, qr_newton, steady_product
+from companion.solvers.qr_newton import RootCurvature, qr_newton
 from companion.solvers.result import Run
 
 MOST_FACTORISED = 1000  # parameters: with more, QR is slow, and is avoided if it can be
@@ -91,11 +92,9 @@ def on_working_sets(objective: Objective, theta: Array, trace: bool) -> Result:
             raise TooMany
         part, kept = objective.columns(chosen)
         run.include(stage := qr_newton(part, run.theta[kept], trace=trace), kept)
-        # Rounding θ leaves slopes far steeper than l1. Ask what they would be after one more step.
-        slope, step = objective.gradient(run.theta), np.zeros(len(theta))
-        free, pull = (run.theta != 0) | (l1 == 0), slope + l1 * np.sign(run.theta)
-        step[kept] = RootCurvature(part, stage.theta, None).solve(free[kept], -pull[kept])
-        slope = slope + steady_product(objective, run.theta)(step)
+        # Rounding θ leaves slopes far steeper than l1. Ask what they would be without it.
+        curvature = RootCurvature(objective, run.theta, chosen)
+        slope = slope_at_best(run.theta, objective.gradient(run.theta), l1, curvature)
         if np.delete(urgency(objective, slope), chosen).max(initial=0) <= 1 + 1e-6:
             return run.result(stage.converged)
     return run.result(converged=False)

@@ -42,7 +42,23 @@ def minimise_model(
         if not settled:
             move = stop_at_zero(x, move, crossing, pull, hessian)
         x, slope = x + move, slope + hessian.times(move)
+        if patient and settled:
+            slope = slope_at_best(x, slope, l1, hessian)
     return x, settled
+
+
+def slope_at_best(x: Array, slope: Array, l1: Array, hessian: Curvature) -> Array:
+    """The slope that is left when the parameters in use are at their best.
+
+    One solve should find it. Beside a huge row, though, a move's rounding errors make slopes far
+    steeper than l1, which hide the zeros that should wake. Each further solve removes most of them.
+    """
+    free, pull = (x != 0) | (l1 == 0), l1 * np.sign(x)
+    for _ in range(4):
+        if free.all() or (abs(slope + pull) <= 1e-8 * l1)[pull != 0].all():
+            break
+        slope = slope + hessian.times(hessian.solve(free, -slope - pull))
+    return slope
 
 
 def stop_at_zero(x: Array, move: Array, crossing: Array, pull: Array, hessian: Curvature) -> Array:

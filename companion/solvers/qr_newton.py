@@ -143,6 +143,7 @@ class RootCurvature:
             diagonal = np.tile(objective.hessian_outline(theta)[1], objective.shape[0])
             self.squares = diagonal + objective.penalty.l2 + 1e-200
         self.squares[self.kept] = np.square(self.root).sum(axis=0) + 1e-200
+        self.factorised = b""  # the free parameters of the last solve
 
     def times(self, v: Array) -> Array:
         return self.product(v) if self.product else self.root.T @ (self.root @ v)
@@ -162,11 +163,13 @@ class RootCurvature:
         return np.vstack([self.root, shifts, damping])[:, chosen]
 
     def solve(self, free: Array, b: Array) -> Array:
-        index, upper = self.kept[free[self.kept]], triangle(self.steadied(free))
+        if free.tobytes() != self.factorised:
+            self.upper, self.factorised = triangle(self.steadied(free)), free.tobytes()
+        index = self.kept[free[self.kept]]
 
         def precondition(v: Array) -> Array:
             x = free * v / self.squares
-            x[index] = cho_solve((upper, False), v[index], check_finite=False)
+            x[index] = cho_solve((self.upper, False), v[index], check_finite=False)
             return x
 
         if not self.product:

@@ -192,6 +192,21 @@ def test_times_beside_thousands_of_sparse_columns():
     )
 
 
+@pytest.mark.parametrize("most_factorised", [1, careful.MOST_FACTORISED])
+@pytest.mark.parametrize("seed", range(12))
+def test_coded_rows_hide_no_column_from_a_weak_l1_penalty(seed, most_factorised, monkeypatch):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(60, 42))
+    y = X @ rng.normal(size=42) / 2 + rng.logistic(size=60) > 0
+    X *= 10 ** rng.uniform(-3, 2, 42)
+    X[:3], y[:2] = 99999999, (0, 1)
+    monkeypatch.setattr(careful, "MOST_FACTORISED", most_factorised)
+    model = LogisticRegression(l1=1e-5).fit(X, y)
+    probabilities, _, pull = optimum(X, y, l1=1e-5, guess=model)
+    assert pull <= 1
+    assert_allclose(model.predict_proba(X), probabilities, atol=1e-5)
+
+
 def test_coded_rows_across_more_columns_than_qr_usually_takes(monkeypatch):
     X, y, _ = awkward("coded rows", 2)
     y[:2] = 0, 1

@@ -63,4 +63,6 @@ def weakening_start(objective: SlabbedObjective) -> Array | None:
         stronger = objective.with_penalty(factor * penalty.l1, penalty.l2)
         result, working = screened_newton(stronger, theta, 2 * PATIENCE, tol=0.3, working=working)
         theta = result.theta
+        if not result.converged:  # something else holds the fit up, and would do so at every stage
+            break
     return theta
