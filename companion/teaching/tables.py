@@ -15,6 +15,8 @@ from charset_normalizer import from_path
 MISSING = ("NA", "N/A", "#N/A", "NaN", "null")
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 SEPARATORS = ",;\t|"
+QUOTE = "quotation mark"
+NUMBER = r"[-+]?[\d.,]+"
 TITLE_LINES = 50  # the header must be among this many
 # The minus sign, invisible marks, and the full-width letters and digits of a Chinese keyboard.
 PLAIN = str.maketrans("−", "-", "\u200b\ufeff") | {code + 0xFEE0: code for code in range(33, 127)}
@@ -64,7 +66,7 @@ def read_table(
     table = values.mask(values.isin(pd.to_numeric(list(absent), errors="coerce")))
     for name in categories:
         # pandas writes the codes 1 and -999 as 1.0 and -999.0 in a column that has gaps.
-        words = cells[name].str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
+        words = cells[name].str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
         table[name] = words.mask(words.isin(absent) | cells[name].isin(absent), "")
     return table
 
@@ -82,27 +84,60 @@ def read_cells(path: str | PathLike[str], names: list[str]) -> tuple[pd.DataFram
     lines = StringIO(str(text).lstrip("\ufeff"), newline=None).readlines() or [""]
     top, separator, header = find_header(lines[:TITLE_LINES], names)
     reader = csv.reader(lines[top + 1 :], delimiter=separator, skipinitialspace=True)
-    rows, line = {}, top + 2
+    rows, spans, line = {}, {}, top + 2
     try:
         for row in reader:
             if "".join(row).strip():
-                rows[line] = row
+                rows[line], spans[line] = row, lines[line - 1 : top + 1 + reader.line_num]
             line = top + 2 + reader.line_num
     except csv.Error as error:
-        raise ValueError(f"Line {line} opens a quotation that never ends ({error}).") from None
+        raise ValueError(f"Line {line} has a huge cell or an open quotation ({error}).") from None
     if not rows:
         raise ValueError(f"{path} has no rows under its header.")
+    width = require_width(rows, header, separator)
+    places = {name: header.index(tidy(name)) for name in names}
+    columns = {j: [tidy(row[j]) for row in rows.values()] for j in places.values()}
+    refuse_swallowed_rows(spans, columns, separator, width)
+    table = {name: columns[j] for name, j in places.items()}
+    return pd.DataFrame(table, pd.Index(list(rows), name="line"), dtype=object), separator
+
+
+def require_width(rows: dict[int, list[str]], header: list[str], separator: str) -> int:
+    """The number of cells in every row. The header, or else all rows, may end in an empty one."""
     width = len(header) + all(row[len(header) :] == [""] for row in rows.values())
+    width -= not header[-1] and all(len(row) == len(header) - 1 for row in rows.values())
     for line, row in rows.items():
         if len(row) != width:
+            cure = f"Give each row all of its cells, and delete any note or stray {QUOTE}."
+            if len(row) > width:
+                cure = f"Name every column, and put {QUOTE}s around a value that has {separator!r}."
             raise ValueError(
                 f"Line {line} has {len(row)} cells, but the header has {len(header)}: "
-                f"{lines[line - 1].strip()[:80]!r}. Delete any notes, and put quotation marks "
-                f"around a value that holds {separator!r}."
+                f"{separator.join(row)[:80]!r}. {cure}"
             )
-    places = {name: header.index(tidy(name)) for name in names}
-    columns = {name: [tidy(row[j]) for row in rows.values()] for name, j in places.items()}
-    return pd.DataFrame(columns, pd.Index(list(rows), name="line"), dtype=object), separator
+    return width
+
+
+def refuse_swallowed_rows(
+    spans: dict[int, list[str]], columns: dict[int, list[str]], separator: str, width: int
+) -> None:
+    """A quoted cell may span lines, but not lines that read like the file's other rows."""
+    spans = {line: span for line, span in spans.items() if len(span) > 1}
+    if not spans:
+        return
+    looks = {j: {re.sub(NUMBER, "0", cell) for cell in cells} for j, cells in columns.items()}
+
+    def is_row(cells: list[str]) -> bool:
+        return len(cells) == width and all(
+            '"' in cells[j] or re.sub(NUMBER, "0", tidy(cells[j])) in looks[j] for j in looks
+        )
+
+    for line, span in spans.items():
+        if sum(is_row(text.split(separator)) for text in span) > 1:
+            raise ValueError(
+                f"A {QUOTE} on line {line} makes one cell of the rows down to line "
+                f"{line + len(span) - 1}. Delete it, or close it on the same line."
+            )
 
 
 def find_header(lines: list[str], names: list[str]) -> tuple[int, str, list[str]]:
@@ -112,7 +147,9 @@ def find_header(lines: list[str], names: list[str]) -> tuple[int, str, list[str]
         (top, mark, [tidy(cell) for cell in row])
         for top, line in enumerate(lines)
         for mark in sorted(SEPARATORS, key=line.count, reverse=True)
-        for row in csv.reader([line], delimiter=mark, skipinitialspace=True)
+        for row in csv.reader(
+            [line[: csv.field_size_limit()]], delimiter=mark, skipinitialspace=True
+        )
     ]
     top, separator, header = max(readings, key=lambda reading: len(wanted & set(reading[2])))
     for name in names:

@@ -35,8 +35,13 @@ SAME = {
     "European": "sep=;\n" + EUROPEAN,
     "European thousands": EUROPEAN.replace("1074", "1.074").replace("12000", "12\u00a0000"),
     "a last empty cell": CLEAN.replace("\n", ",\n").replace("depth,", "depth"),
+    "a last empty heading": CLEAN.replace("depth", "depth,"),
+    "a note on two lines": CLEAN.replace("\n", ",\n")
+    .replace("depth,", "depth,note")
+    .replace("18.5,", '18.5,"big,\nwet, grey, loud, far"'),
     "codes": CLEAN.replace("950,", "950,-999.0").replace("\n,", "\n-999.0,"),
     "European codes": EUROPEAN.replace("950;", "950;-999,00").replace("\n;", "\n?;"),
+    "padded codes": CLEAN.replace("\n,", "\n-999.00,"),
 }
 
 
@@ -75,6 +80,10 @@ def test_a_mark_that_could_be_either_is_asked_about(tmp_path, text, if_point, if
         (EUROPEAN, {"decimal": "."}, "'18,5' on line 2.*decimal mark is not"),
         (CLEAN.replace("1074", "1,074"), {}, "Line 2 has 4 cells"),
         (CLEAN.replace("orl", '"orl'), {}, "Line 3 has 1 cells"),
+        ('town,mass,depth,note\na,1,2,"big one\na,3,4,ok\n', {}, "on line 2.*down to line 3"),
+        ('town;mass;depth;x\na;1;2;y\nb;3;4;"\na;5;6;"\n', {}, "on line 3.*down to line 4"),
+        ('"town","mass","depth"\n"1","a",1,2\n', {}, "Name every column"),
+        pytest.param(CLEAN.replace("950", "x" * 140_000), {}, "Line 3 has a huge", id="huge"),
         (CLEAN.replace("depth", "dept"), {}, "one column 'depth'.*'dept'"),
         (CLEAN, {"categories": ["Mass"]}, "named twice"),
         (CLEAN, {"numbers": "mass"}, "as lists"),
