@@ -72,6 +72,10 @@ class Classroom:
         return (self.out / self.rows()[student]["feedback"]).read_text(encoding="utf-8")
 
 
+def cells(row, names):
+    return [row[name] for name in names.split()]
+
+
 @pytest.fixture
 def room(tmp_path):
     return Classroom(tmp_path)

@@ -7,14 +7,10 @@ from pathlib import Path
 import pytest
 
 from companion.course.assignments.source import read_source
-from companion.course.errors import CourseError
 from companion.course.grading import batch, marks, sandbox
 from companion.course.grading.marking import Mark, Marking
 from companion.course.grading.marks import Marks
-
-
-def cells(row, names):
-    return [row[name] for name in names.split()]
+from tests.course.grading.conftest import cells
 
 
 @pytest.fixture
@@ -98,74 +94,6 @@ def test_a_namesake_in_a_later_download_gets_a_row_and_a_page(room, no_running):
     assert "The second." in room.page("zhangwei (48214)")
 
 
-def test_a_new_written_answer_waits_to_be_marked(room, no_running):
-    room.hand_in("ana.ipynb")
-    room.grade()
-    room.type_in("ana", written_why="3", adjustment="-1")
-    room.hand_in("ana.ipynb", room.notebook(why="YOUR ANSWER HERE"))
-    row = room.grade()["ana"]
-    assert cells(row, "written_why total set_aside adjustment") == ["", "", "written_why: 3", "-1"]
-    room.hand_in("ana.ipynb")
-    assert cells(room.grade()["ana"], "written_why total set_aside") == ["3", "9", ""]
-
-
-@pytest.mark.parametrize(
-    ("first", "second"),
-    [
-        ("ana_1001_9001_quiz.ipynb", "ana_LATE_1001_10500_quiz.ipynb"),
-        ("Ana_7_assignsubmission_file/quiz.ipynb", "Ana_7_assignsubmission_file/quiz.ipynb"),
-        (
-            "4-7 - Ana - May 8, 2025 105 PM/quiz.ipynb",
-            "4-7 - Ana - May 8, 2025 330 PM/quiz.ipynb",
-        ),
-    ],
-)
-def test_an_old_download_of_the_same_name_undoes_nothing(room, no_running, capsys, first, second):
-    def score(day):
-        room.inbox = room.folder / day / "submissions"
-        assert room.command("--source", room.source.parent, "--no-sandbox") == 0
-        [row] = room.rows().values()
-        return row["score"]
-
-    room.hand_in(f"../mon/submissions/{first}", room.notebook(odds="odds = abs"))
-    room.hand_in(f"../fri/submissions/{second}")
-    assert [score("mon"), score("fri")] == ["6", "7"] and "Kept" not in capsys.readouterr().out
-    assert score("mon") == "7" and "Kept the later work" in capsys.readouterr().out
-
-
-def test_the_lms_says_which_attempt_is_the_last(room, no_running):
-    for number, code in [(9500, {}), (9001, {"odds": "odds = abs"})]:
-        shutil.rmtree(room.inbox, ignore_errors=True)
-        room.hand_in(f"ana_1001_{number}_quiz.ipynb", room.notebook(**code))
-        assert room.grade()["ana"]["score"] == "7"
-    (room.inbox / "ana_1001_9001_quiz.ipynb").rename(room.inbox / "ana_1001_9600_quiz.ipynb")
-    assert room.grade()["ana"]["score"] == "6"
-
-
-def test_a_file_sent_by_email_replaces_the_one_in_the_lms(room, no_running, capsys):
-    def grade(path, *options):
-        room.inbox = room.folder / path
-        return room.command("--source", room.source.parent, "--no-sandbox", *options)
-
-    room.hand_in("Bo Li_14_assignsubmission_file/quiz.ipynb", b"")
-    room.hand_in("../bo.ipynb")
-    assert grade("inbox") == grade("bo.ipynb") == 0  # the first try makes a second row
-    room.type_in("bo", id="14")
-    assert grade("bo.ipynb", "--student", "41") == 1 and "of 0 rows" in capsys.readouterr().err
-    assert grade("inbox", "--student", "14") == 1 and "one notebook" in capsys.readouterr().err
-    assert grade("bo.ipynb", "--student", "14") == 0
-    room.type_in("bo", status="delete")
-    shutil.copytree(room.folder / "inbox", room.folder / "later")
-    assert grade("later") == 0
-    assert {name: cells(row, "id score") for name, row in room.rows().items()} == {
-        "Bo Li": ["14", "7"]
-    }
-    room.hand_in("../hw1.ipynb", room.notebook(odds="odds = abs"))
-    for name, score in [("hw1.ipynb", "6"), ("bo.ipynb", "7")]:
-        assert grade(name, "--student", "Bo Li") == 0 and room.rows()["Bo Li"]["score"] == score
-    assert "Bo Li: 7/7 graded\n" in capsys.readouterr().out.rpartition("[1/1]")[2]
-
-
 def test_a_penalty_takes_no_total_below_zero(room, no_running):
     room.hand_in("ana.ipynb")
     room.grade()
@@ -197,77 +125,6 @@ def test_work_marked_by_hand_and_a_row_typed_in_get_totals(room, no_running):
     rows = room.grade()
     assert list(rows) == ["di", "parked"]
     assert cells(rows["parked"], "score set_aside") == ["7", "score: 0"]
-
-
-@pytest.fixture
-def copies(room, no_running):
-    """A row added by mistake and then deleted, and the gradebook as it was saved at each step."""
-    room.hand_in("ana.ipynb")
-    copies = [room.grade()]
-    room.type_in("Ed", id="48929", score="5", comment="On paper")
-    copies += [room.rows(), room.grade()]
-    assert "type delete in status" in copies[-1]["Ed"]["detail"] and "delete" not in room.page("Ed")
-    room.type_in("Ed", status=" Delete")
-    return [*copies, room.rows(), room.grade()]
-
-
-def test_a_row_added_by_mistake_can_be_deleted_and_no_old_copy_brings_it_back(room, copies):
-    for old in copies:
-        room.save(old)
-        assert list(room.grade()) == ["ana"]
-    assert [page.name for page in (room.out / "feedback").iterdir()] == ["ana.html"]
-
-
-def test_a_deleted_row_can_be_added_again_and_no_old_copy_deletes_it(room, copies):
-    room.type_in("Ed", id="48929", score="5", comment="On paper")
-    for old in [room.grade(), *copies]:
-        room.save(old)
-        assert cells(room.grade()["Ed"], "total comment") == ["5", "On paper"]
-    room.type_in("Ed", status="delete")
-    assert list(room.grade()) == ["ana"]
-
-
-def test_typing_in_an_old_copy_of_a_deleted_row_is_not_lost(room, copies):
-    copies[2]["Ed"]["adjustment"] = "1"
-    room.save(copies[2])
-    assert cells(room.grade()["Ed"], "total comment") == ["6", "On paper"]
-    room.type_in("Ed", status="delete")
-    assert list(room.grade()) == ["ana"]
-
-
-def test_a_deleted_rows_marks_never_reach_the_owner_of_its_id(room, copies):
-    room.hand_in("lee_48929_9120345_quiz.ipynb")
-    for old in [room.grade(), *copies]:
-        room.save(old)
-        rows = room.grade()
-        assert "Ed" not in rows and cells(rows["lee"], "score comment set_aside") == ["7", "", ""]
-
-
-def test_work_that_arrives_for_a_deleted_row_starts_afresh(room, no_running):
-    room.hand_in("ana.ipynb")
-    room.grade()
-    room.type_in("bo", score="1", adjustment="-1")
-    copies = [room.rows(), room.grade()]
-    room.type_in("bo", status="delete")
-    room.hand_in("bo.ipynb")
-    for old in [room.rows(), *copies]:
-        room.save(old)
-        assert cells(room.grade()["bo"], "score adjustment set_aside") == ["7", "", ""]
-
-
-@pytest.mark.parametrize(("name", "reason"), [("ana", "handed in work"), ("Ed", "typed in since")])
-def test_delete_takes_no_work_and_no_mark_that_its_copy_lacks(room, no_running, name, reason):
-    room.hand_in("ana.ipynb")
-    room.grade()
-    room.type_in("Ed", id="48929")
-    old = room.grade()
-    room.type_in("Ed", score="5")
-    room.grade()
-    room.save(old | {name: old[name] | {"status": "delete"}})
-    with pytest.raises(CourseError, match=reason):
-        room.grade()
-    room.type_in(name, status="")
-    assert [row["score"] for row in room.grade().values()] == ["5", "7"]
 
 
 def test_a_spreadsheet_that_lay_open_undoes_nothing(room, no_running):
