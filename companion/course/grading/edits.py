@@ -51,7 +51,8 @@ def take_in(rows: dict[str, Row], records: Records) -> None:
                 "Keep one or, for another student, empty the key and type their own id."
             )
         if is_unwanted and f"{revision} status" not in student.taken_in:
-            _require_deletable(student, revision, row, records, where)
+            staying = [each for each in records.students.values() if each not in unwanted]
+            _require_deletable(student, revision, row, staying, where)
             student.taken_in[f"{revision} status"] = DELETE  # so an old copy cannot do it again
             unwanted.append(student)
         for column, text in edits.items():
@@ -81,11 +82,12 @@ def _says_delete(row: Row) -> bool:
 
 
 def _require_deletable(
-    student: Student, revision: int, row: Row, records: Records, where: str
+    student: Student, revision: int, row: Row, staying: list[Student], where: str
 ) -> None:
     """Only a row with no work of its own can go, and only by a copy that shows all it holds."""
     shown = student.as_shown(revision)
-    holders = sum(each.files == student.files for each in records.students.values())
+    work = student.files, student.version("total")  # files of one name may hold different work
+    holders = sum((each.files, each.version("total")) == work for each in staying)
     if student.files and (holders == 1 or student.identity.lms):
         reason = "handed in work that no other row has"
     elif any(

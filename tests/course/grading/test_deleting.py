@@ -3,6 +3,7 @@
 import pytest
 
 from companion.course.errors import CourseError
+from companion.course.grading.marks import Marks
 from tests.course.grading.conftest import cells
 
 
@@ -75,3 +76,18 @@ def test_delete_takes_no_work_and_no_mark_that_its_copy_lacks(room, no_running, 
         room.grade()
     room.type_in(name, status="")
     assert [row["score"] for row in room.grade().values()] == ["5", "7"]
+
+
+@pytest.mark.parametrize(("bos_answer", "deleted"), [("Bo's own", ["ana"]), (None, ["ana", "bo"])])
+def test_delete_takes_no_last_copy_of_an_emailed_file(room, no_running, bos_answer, deleted):
+    room.hand_in("ana.ipynb", b"")
+    room.hand_in("bo.ipynb", b"")
+    room.grade()
+    room.inbox = room.folder / "hw1.ipynb"
+    for name, answer in [("ana", None), ("bo", bos_answer)]:
+        room.inbox.write_bytes(room.notebook(why=answer))
+        assert room.command("--source", room.source.parent, "--no-sandbox", "--student", name) == 0
+    for name in deleted:
+        room.type_in(name, status="delete")
+    with pytest.raises(CourseError, match="handed in work that no other row has"):
+        Marks(room.out).refresh()
