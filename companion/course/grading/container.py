@@ -17,6 +17,7 @@ from packaging.requirements import Requirement
 
 from companion.course.errors import CourseError
 from companion.course.folders import write_atomically
+from companion.course.grading.marks import LOCK_VARIABLE, folder_lock
 from companion.course.grading.sandbox import HERE, PACKAGE
 
 ENGINES = ("podman", "docker")
@@ -46,7 +47,10 @@ def grade_in_container(arguments: argparse.Namespace, source_is_guess: bool) -> 
     options += [f"--source={source}", *["--source-is-guess"] * source_is_guess]
     submissions = inside(arguments.submissions.resolve())
     grade = ["assignments", "grade", arguments.name, submissions, *options]
-    return subprocess.run([*command, image, *grade]).returncode
+    # A lock may not reach into a virtual machine, so it is held out here for the whole run.
+    command.append(f"--env={LOCK_VARIABLE}=.lock-inside")
+    with folder_lock(arguments.out):
+        return subprocess.run([*command, image, *grade]).returncode
 
 
 def inside(path: PurePath) -> str:

@@ -20,6 +20,12 @@ from companion.course.grading.records import Records, Student, read_records, wri
 from companion.course.grading.tables import Row, write_table
 from companion.teaching.language import speaking
 
+LOCK_VARIABLE = "COMPANION_LOCK"  # names another lock file, for a command whose parent holds ours
+
+
+def folder_lock(folder: Path) -> FileLock:
+    return FileLock(folder / os.environ.get(LOCK_VARIABLE, ".lock"))
+
 
 def has_marks(folder: Path) -> bool:
     return (folder / "records.json").exists() or (folder / "gradebook.csv").exists()
@@ -40,7 +46,7 @@ class Marks:
         """Everything as it stands, with what was typed in the CSV. Nothing is written."""
         if not has_marks(self.folder) and self._given:
             return Records(self._given)
-        with self._lock():
+        with folder_lock(self.folder):
             records, _headings = self._read(self._csv())
         fill_rows(records)
         return records
@@ -51,7 +57,7 @@ class Marks:
     def begin(self, options: Row) -> None:
         """Keep the options of a first grading, before there is any student to show."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        with self._lock():
+        with folder_lock(self.folder):
             records, _headings = self._read(self._csv())
             write_records(self.folder / "records.json", replace(records, options=options))
 
@@ -59,7 +65,7 @@ class Marks:
     def changing(self) -> Iterator[Records]:
         """Change the records in one step, which no other command can come between."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        with self._lock():
+        with folder_lock(self.folder):
             records, headings = self._read(before := self._csv())
             fill_rows(records)
             yield records
@@ -106,9 +112,6 @@ class Marks:
     def notebook(self, student: Student) -> NotebookNode:
         """The graded notebook, which has no cells if nothing could be graded."""
         return graded.read_graded(self.folder / student.result.notebook)
-
-    def _lock(self) -> FileLock:
-        return FileLock(self.folder / ".lock")
 
     def _csv(self) -> bytes | None:
         return self.gradebook.read_bytes() if self.gradebook.exists() else None

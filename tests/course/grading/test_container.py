@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path, PureWindowsPath
 
 import pytest
+from filelock import FileLock, Timeout
 
 from companion.course.cli import main
 from companion.course.grading import container
@@ -57,6 +58,24 @@ def test_the_container_gets_three_folders_no_network_and_a_working_command(
     }
     assert main(command[command.index(image) + 1 :]) == 0
     assert room.rows()["ana"]["score"] == "7" and 'lang="zh"' in room.page("ana")
+
+
+def test_the_folder_is_locked_from_outside_while_the_container_grades(
+    room, engine, no_running, monkeypatch
+):
+    def run(command, **options):
+        if command[1] == "run":
+            with pytest.raises(Timeout):
+                FileLock(room.out / ".lock").acquire(timeout=0)
+            [setting] = [word[6:] for word in command if word.startswith("--env=")]
+            monkeypatch.setenv(*setting.split("="))
+            assert main(command[command.index("assignments") :]) == 0
+        return Engine.run(engine, command, **options)
+
+    engine.run = run
+    room.hand_in("ana.ipynb")
+    assert room.command("--source", room.source.parent, "--no-sandbox", "--container") == 0
+    assert room.rows()["ana"]["score"] == "7"
 
 
 def test_an_engine_that_is_absent_or_stopped_is_named(room, engine, capsys):
