@@ -13,7 +13,7 @@ from companion.course.grading.tables import Row
 from companion.course.lms.roster import plain, same_id
 
 CURE = "Add a column person to each gradebook, and put a lasting id in it."
-UNSURE = f"Shares a name with someone. {CURE}"
+UNSURE = f"Shares a name, or part of one, with someone. {CURE}"
 
 
 class Person(NamedTuple):
@@ -97,7 +97,20 @@ def _people(classes: list[list[Student]]) -> list[Person]:
         person = people.setdefault(key, Person(is_sure, set(), {}))
         person.ids.add(lasting)
         person.work[i] = student
-    return list(people.values())
+    return [
+        person._replace(is_sure=False)
+        if any(_may_be_renamed(person, other) for other in people.values())
+        else person
+        for person in people.values()
+    ]
+
+
+def _may_be_renamed(one: Person, other: Person) -> bool:
+    """Whether these could be one student: never in the same folder, and no ids tell them apart."""
+    if one.work.keys() & other.work.keys() or (any(one.ids) and any(other.ids)):
+        return False
+    names = [" ".join(s.identity.name for s in person.work.values()) for person in (one, other)]
+    return not set(plain(names[0]).split()).isdisjoint(plain(names[1]).split())
 
 
 def _require_joined(people: list[Person], folders: list[Path]) -> None:

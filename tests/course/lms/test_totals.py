@@ -63,6 +63,19 @@ def test_moodles_numbers_change_so_namesakes_need_a_lasting_id(tmp_path, capsys)
     assert [row["total"] for row in totals(rooms, capsys)] == ["19", "8", "16"]
 
 
+def test_a_moodle_student_whose_name_changed_gets_no_false_zero(tmp_path, capsys):
+    weeks = [["Ana Lopez_1", "Bo Lopez_2", "Cy Wu_3"], ["Ana Park_4", "Bo Lopez_5"]]
+    files = ({f"{who}_assignsubmission_file/q.ipynb": "3" for who in week} for week in weeks)
+    rooms = term(tmp_path, *files)
+    rows = totals(rooms, capsys)
+    assert [row["total"] for row in rows] == ["", "", "20", "10"]
+    assert "column person" in rows[0]["note"]
+    rooms[0].type_in("Ana Lopez", person="s1")
+    for person, expected in [("s1", ["20", "20", "10"]), ("s2", ["10", "10", "20", "10"])]:
+        rooms[1].type_in("Ana Park", person=person)
+        assert [row["total"] for row in totals(rooms, capsys)] == expected
+
+
 def test_rows_typed_in_under_moodles_numbers_are_one_person(tmp_path, capsys):
     rooms = term(tmp_path, *({f"Ana_{n}_assignsubmission_file/q.ipynb": "3"} for n in (1, 3)))
     rooms[0].type_in("Pat", id="2", score="5")
