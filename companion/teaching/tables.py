@@ -17,6 +17,8 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 SEPARATORS = ",;\t|"
 QUOTE = "quotation mark"
 NUMBER = r"[-+]?[\d.,]+"
+# A Chinese character is two bytes beyond ASCII. Two accents meet only inside a word: "größer".
+CHINESE = rb"(?<![A-Za-z])[\x80-\xff]{2}|[\x80-\xff]{2}(?![A-Za-z])"
 TITLE_LINES = 50  # the header must be among this many
 # The minus sign, invisible marks, and the full-width letters and digits of a Chinese keyboard.
 PLAIN = str.maketrans("−", "-", "\u200b\ufeff") | {code + 0xFEE0: code for code in range(33, 127)}
@@ -34,7 +36,7 @@ def read_table(
 
     The header is the first line that holds the names, in any letter case, and it shows whether
     commas, semicolons, tabs or bars divide the cells. The text may be UTF-8, UTF-16,
-    Windows-1252 or GBK.
+    Windows-1252 or GBK. If the last two cannot be told apart, you are asked for UTF-8.
 
     Parameters
     ----------
@@ -76,12 +78,20 @@ def tidy(text: Any) -> str:
     return " ".join(unicodedata.normalize("NFC", str(text).translate(PLAIN)).lower().split())
 
 
+def read_text(path: str | PathLike[str]) -> str:
+    readings = from_path(path, cp_isolation=ENCODINGS, threshold=1.0)
+    if (text := readings.best()) is None or "\0" in str(text):
+        raise ValueError(f'{path} is not a text file. Save it as "CSV UTF-8".')
+    if {"cp1252", "gb18030"} <= {reading.encoding for reading in readings}:
+        unlikely = "cp1252" if re.search(CHINESE, text.raw) else "gb18030"
+        if text.encoding == unlikely:
+            raise ValueError(f'{path} could be in Windows-1252 or GBK. Save it as "CSV UTF-8".')
+    return str(text).lstrip("\ufeff")
+
+
 def read_cells(path: str | PathLike[str], names: list[str]) -> tuple[pd.DataFrame, str]:
     """The tidied text of these columns, without empty rows, and the file's separator."""
-    text = from_path(path, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if text is None or "\0" in str(text):
-        raise ValueError(f'{path} is not a text file. Save it as "CSV UTF-8".')
-    lines = StringIO(str(text).lstrip("\ufeff"), newline=None).readlines() or [""]
+    lines = StringIO(read_text(path), newline=None).readlines() or [""]
     top, separator, header = find_header(lines[:TITLE_LINES], names)
     reader = csv.reader(lines[top + 1 :], delimiter=separator, skipinitialspace=True)
     rows, spans, line = {}, {}, top + 2

@@ -57,6 +57,20 @@ def test_chinese_from_an_old_spreadsheet(tmp_path):
     assert table.to_numpy().tolist() == [[1.5, "北京"], [2, "上海"]]
 
 
+@pytest.mark.parametrize("rows", [1, 200])
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [("gbk", word) for word in ("男", "本科", "北京市", "A型", "3级", "臺北")]
+    + [("cp1252", word) for word in ("niño", "µg", "20°C", "ação", "größer", "Türkçe")],
+)
+def test_an_old_encoding_is_never_taken_for_the_other(tmp_path, encoding, word, rows):
+    text = "town,mass,depth,sex\n" + f"{word},1074,18.5,male\nother,950,2.5,female\n" * rows
+    try:
+        assert read(tmp_path, text.encode(encoding))["town"].iloc[0] == word.lower()
+    except ValueError as error:
+        assert "Windows-1252 or GBK" in str(error)
+
+
 @pytest.mark.parametrize(
     ("text", "if_point", "if_comma"),
     [('id,mass\n1,"1,074"\n2,950\n', 1074, 1.074), ("id;mass\n1;1.074\n2;950\n", 1.074, 1074)],
