@@ -12,7 +12,7 @@ from companion.models.existence import Information, information_at
 from companion.models.fitting import Settings, coefficients
 from companion.models.inputs import Data
 from companion.models.optimum import Optimum, find_optimum
-from companion.models.precision import has_large_offset, require_reachable
+from companion.models.precision import blur_of_mixing, has_large_offset, require_reachable
 from companion.models.sandwich import sandwich
 from companion.models.separation import SeparationWarning, separation_of
 from companion.models.summary import Evidence
@@ -62,7 +62,10 @@ def maximise_likelihood(
 
     blocks = coefficients(objective, optimum.units, optimum.result.theta)
     if optimum.is_delicate or has_large_offset(units, blocks):
-        require_reachable(objective, units, blocks, data, optimum.result.converged or firth)
+        mixed, found = optimum.objective, optimum.result
+        pull = mixed.pull(found.theta) if isinstance(mixed, FirthObjective) else 0.0
+        blur = blur_of_mixing(objective.design, mixed.design, optimum.units)
+        require_reachable(objective, units, blocks, data, found.converged or firth, pull, blur)
     outcome = replace(outcome, warning=optimum.dependences.warning(data.names))
     if not (result.converged and optimum.result.converged):
         return replace(outcome, refusal=NOT_CONVERGED)

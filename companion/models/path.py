@@ -10,7 +10,7 @@ from companion.mathematics.arrays import Array
 from companion.mathematics.columns import numbers
 from companion.models.careful import rough_steps
 from companion.models.cores import own_threads
-from companion.models.fitting import Settings, centred, pose
+from companion.models.fitting import Settings, centred, coefficients, pose
 from companion.models.inputs import Data, read_data
 from companion.models.linear import LogisticRegression
 from companion.models.penalised import fit_and_search, solve_carefully, squares_if_large
@@ -103,8 +103,9 @@ def solve_all(objective: Objective, units: Units, data: Data, l1: Array, l2: Arr
         if not (len(doubtful) or all(result.converged for result in results)):
             doubtful = holding_up(weakest, thetas[least])
     if not len(doubtful):
-        if has_large_offset(units, last := units.to_user(thetas[-1].reshape(objective.shape))):
-            require_reachable(objective, units, last, data)
+        if has_large_offset(units, units.to_user(thetas.reshape(-1, objective.shape[1]))):
+            for each, theta in zip(map(penalised, range(len(l1))), thetas, strict=True):
+                require_reachable(each, units, coefficients(each, units, theta), data)
         return results
     results = []
     for each in map(penalised, range(len(l1))):

@@ -34,8 +34,9 @@ def minimise_penalised(
         rough = rough or auto(objective, max_iter=rough_steps(objective), trace=settings.trace)
         exact = solve_carefully(objective, units, data, doubtful, rough)
         return settings.solve_given(objective, exact)
-    if has_large_offset(units, blocks := coefficients(objective, units, result.theta)):
-        require_reachable(objective, units, blocks, data)
+    if has_large_offset(units, coefficients(objective, units, result.theta)):
+        best = result if settings.is_default else auto(objective)
+        require_reachable(objective, units, coefficients(objective, units, best.theta), data)
     return result
 
 

@@ -37,6 +37,10 @@ class FirthObjective(Objective):
         return super().value(theta) + (self.largest - factor.log_determinant()) / (2 * self.n)
 
     def gradient(self, theta: ArrayLike) -> Array:
+        return super().gradient(theta) + self.design.transpose_times(self.pull(theta)).ravel()
+
+    def pull(self, theta: ArrayLike) -> Array:
+        """The penalty's slope in each score."""
         (n_scores, size), residual = self.shape, self.residual(theta)
         inverse = np.zeros((n_scores * size, n_scores * size))
         inverse[self.free[:, None], self.free] = self._information(theta).inverse(len(self.free))
@@ -48,8 +52,7 @@ class FirthObjective(Objective):
             q = self.design.quadratic_form(blocks[j, :, k])
             pull[j] -= 2 * q * p[k]
             pull[k] += q if j == k else -2 * q * p[j]
-        rate = self.weight * self.likelihood.curvature(residual)(pull)
-        return super().gradient(theta) - self.design.transpose_times(rate).ravel() / (2 * self.n)
+        return -self.weight * self.likelihood.curvature(residual)(pull) / (2 * self.n)
 
     def _information(self, theta: ArrayLike) -> Cholesky:
         point = self._at(theta)

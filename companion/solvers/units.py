@@ -40,6 +40,12 @@ class Units:
         w = theta[..., 1:] * self.factor
         return np.concatenate([theta[..., :1] - (w @ self.centre)[..., None], w], axis=-1)
 
+    def undo(self, design: Design) -> Design:
+        """A copy of the solver's unmixed columns, back in the user's units."""
+        design = design.shifted(0 * self.centre, overwrite=False)
+        design.scale_columns(1 / np.where(self.factor > 0, self.factor, 1))
+        return design.shifted(-self.centre, overwrite=True)
+
     def terms(self, rows: Array) -> Array:
         """Like `to_user`, but each w is left divided by its factor, which may be huge."""
         terms = rows.copy() if self.mixing is None else rows @ self.mixing.T

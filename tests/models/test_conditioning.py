@@ -3,6 +3,8 @@
 Warnings are errors in this suite, so a test that expects none needs no more code to say so.
 """
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,6 +26,7 @@ from companion.models import careful, inference
 from companion.models.dependence import DependentColumnsWarning, untangle
 from companion.models.fitting import pose
 from companion.models.inputs import read_data
+from companion.models.precision import OutOfReach
 from companion.solvers import Objective, gradient_descent
 from tests.models.oracle import optimum
 
@@ -205,6 +208,34 @@ def test_coded_rows_hide_no_column_from_a_weak_l1_penalty(seed, most_factorised,
     probabilities, _, pull = optimum(X, y, l1=1e-5, guess=model)
     assert pull <= 1
     assert_allclose(model.predict_proba(X), probabilities, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_fit_at_the_edge_of_float64_is_right_or_refused(seed):
+    X, y, _ = awkward("nearly a sum", seed)
+    total = X[:, 0] - 2 * X[:, 1]
+    for share in np.geomspace(1e-3, 3e-2, 12):
+        Z = np.c_[X[:, :2], total + share * (X[:, 2] - total)]
+        with suppress(OutOfReach):
+            found = LogisticRegression().fit(Z, y).predict_proba(Z)
+            assert_allclose(found, optimum(Z, y)[0], rtol=0, atol=1e-5)
+
+
+@both_formats
+@pytest.mark.parametrize("settings", [{}, {"firth": True}, {"l2": 1e-3}, {"l1": 0.01}], ids=str)
+def test_a_growing_offset_is_right_until_it_is_refused(settings, convert):
+    X, y, weight = awkward("plain", 3)
+    errors = {}
+    for offset in np.geomspace(1e9, 1e13, 60):
+        shift = np.array([offset, 0, 0])
+        Z = X + shift
+        plain = Z - shift
+        expected = LogisticRegression(**settings).fit(plain, y, weight).predict_proba(plain)
+        with suppress(OutOfReach):
+            model = LogisticRegression(**settings).fit(convert(Z), y, weight)
+            errors[offset] = abs(model.predict_proba(convert(Z)) - expected).max()
+    assert max(errors.values()) <= 1e-5
+    assert sum(offset < 1e11 for offset in errors) == 30 and max(errors) < 1e13
 
 
 def test_coded_rows_across_more_columns_than_qr_usually_takes(monkeypatch):
