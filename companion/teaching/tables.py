@@ -79,14 +79,17 @@ def tidy(text: Any) -> str:
 
 
 def read_text(path: str | PathLike[str]) -> str:
-    readings = from_path(path, cp_isolation=ENCODINGS, threshold=1.0)
-    if (text := readings.best()) is None or "\0" in str(text):
+    text = from_path(path, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if text is None or "\0" in str(text):
         raise ValueError(f'{path} is not a text file. Save it as "CSV UTF-8".')
-    if {"cp1252", "gb18030"} <= {reading.encoding for reading in readings}:
-        unlikely = "cp1252" if re.search(CHINESE, text.raw) else "gb18030"
-        if text.encoding == unlikely:
-            raise ValueError(f'{path} could be in Windows-1252 or GBK. Save it as "CSV UTF-8".')
+    if text.encoding in ("cp1252", "gb18030") and text.encoding != likelier_encoding(text.raw):
+        raise ValueError(f'{path} could be in Windows-1252 or GBK. Save it as "CSV UTF-8".')
     return str(text).lstrip("\ufeff")
+
+
+def likelier_encoding(raw: bytes | bytearray) -> str:
+    can_be_chinese = "\ufffd" not in raw.decode("gb18030", "replace")
+    return "gb18030" if can_be_chinese and re.search(CHINESE, raw) else "cp1252"
 
 
 def read_cells(path: str | PathLike[str], names: list[str]) -> tuple[pd.DataFrame, str]:

@@ -71,6 +71,12 @@ def test_an_old_encoding_is_never_taken_for_the_other(tmp_path, encoding, word, 
         assert "Windows-1252 or GBK" in str(error)
 
 
+def test_portuguese_too_dense_for_the_library_is_not_taken_for_chinese(tmp_path):
+    text = "town,mass,depth,sex\n" + "ação,1,2,m\n" * 500
+    with pytest.raises(ValueError, match="Windows-1252 or GBK"):
+        read(tmp_path, text.encode("cp1252"))
+
+
 @pytest.mark.parametrize(
     ("text", "if_point", "if_comma"),
     [('id,mass\n1,"1,074"\n2,950\n', 1074, 1.074), ("id;mass\n1;1.074\n2;950\n", 1.074, 1074)],
